@@ -1,0 +1,54 @@
+// Command continuo plays along with a musician. This package holds flags and wiring only.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "continuo:", err)
+		os.Exit(1)
+	}
+}
+
+// commands holds the subcommands; each file adds its own with register.
+var commands []func() *cobra.Command
+
+func register(command func() *cobra.Command) bool {
+	commands = append(commands, command)
+	return true
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "continuo",
+		Short:         "Plays along with you: continuations, accompaniment and reharmonisations over MIDI and OSC",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().Bool("json", false, "report as JSON")
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// report prints value as JSON under --json, and text otherwise.
+func report(cmd *cobra.Command, value any, text string) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(value)
+	}
+	_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+	return err
+}

@@ -1,0 +1,142 @@
+#include "textflag.h"
+
+// A tile keeps its sums in V8 to V31. R0 counts the depth, R1 is a's column,
+// R4 is b's row, R6 is base and R8 is c.
+#define TILE_ARGUMENTS \
+	MOVD depth+0(FP), R0;   \
+	MOVD a+8(FP), R1;       \
+	MOVD aRow+16(FP), R2;   \
+	MOVD aCol+24(FP), R3;   \
+	MOVD b+32(FP), R4;      \
+	MOVD bRow+40(FP), R5;   \
+	MOVD base+48(FP), R6;   \
+	MOVD baseRow+56(FP), R7; \
+	MOVD c+64(FP), R8;      \
+	MOVD cRow+72(FP), R9
+
+#define SIX_WIDE_ROWS(OP) \
+	OP(V8, V9, V10, V11);   \
+	OP(V12, V13, V14, V15); \
+	OP(V16, V17, V18, V19); \
+	OP(V20, V21, V22, V23); \
+	OP(V24, V25, V26, V27); \
+	OP(V28, V29, V30, V31)
+#define ONE_WIDE_ROW(OP) OP(V8, V9, V10, V11)
+#define LOAD_WIDE(A, B, C, D) VLD1 (R6), [A.S4, B.S4, C.S4, D.S4]; ADD R7, R6
+#define STORE_WIDE(A, B, C, D) VST1 [A.S4, B.S4, C.S4, D.S4], (R8); ADD R9, R8
+#define PANEL_WIDE VLD1 (R4), [V0.S4, V1.S4, V2.S4, V3.S4]
+#define MULTIPLY(A, B, C, D) \
+	VFMLA V0.S4, V4.S4, A.S4; \
+	VFMLA V1.S4, V4.S4, B.S4; \
+	VFMLA V2.S4, V4.S4, C.S4; \
+	VFMLA V3.S4, V4.S4, D.S4
+#define ADD_WIDE(A, B, C, D) VLD1R (R10), [V4.S4]; ADD R2, R10; MULTIPLY(A, B, C, D)
+
+#define SIX_NARROW_ROWS(OP) OP(V8); OP(V9); OP(V10); OP(V11); OP(V12); OP(V13)
+#define ONE_NARROW_ROW(OP) OP(V8)
+#define LOAD_NARROW(A) VLD1 (R6), [A.S2]; ADD R7, R6
+#define STORE_NARROW(A) VST1 [A.S2], (R8); ADD R9, R8
+#define PANEL_NARROW VLD1 (R4), [V0.S2]
+#define ADD_NARROW(A) VLD1R (R10), [V4.S2]; ADD R2, R10; VFMLA V0.S2, V4.S2, A.S2
+
+#define NEXT_DEPTH ADD R3, R1; ADD R5, R4; SUBS $1, R0
+
+// The sparse kernels keep their row in V16 to V31. NEXT_ENTRY points R4 at an
+// entry's table row and spreads its value over V4.
+#define SPARSE_ARGUMENTS \
+	MOVD row+0(FP), R0;      \
+	MOVD table+8(FP), R1;    \
+	MOVD entries+16(FP), R2; \
+	MOVD n+24(FP), R3;       \
+	MOVD R0, R5
+#define WHOLE_ROW(OP) \
+	OP(V16, V17, V18, V19); \
+	OP(V20, V21, V22, V23); \
+	OP(V24, V25, V26, V27); \
+	OP(V28, V29, V30, V31)
+#define LOAD_ROW(A, B, C, D) VLD1.P 64(R5), [A.S4, B.S4, C.S4, D.S4]
+#define STORE_ROW(A, B, C, D) VST1.P [A.S4, B.S4, C.S4, D.S4], 64(R0)
+#define NEXT_ENTRY MOVWU.P 4(R2), R4; VLD1R.P 4(R2), [V4.S4]; ADD R4<<8, R1, R4
+#define GATHER(A, B, C, D) VLD1.P 64(R4), [V0.S4, V1.S4, V2.S4, V3.S4]; MULTIPLY(A, B, C, D)
+#define SCATTER(A, B, C, D) \
+	PANEL_WIDE;               \
+	VFMLA  A.S4, V4.S4, V0.S4; \
+	VFMLA  B.S4, V4.S4, V1.S4; \
+	VFMLA  C.S4, V4.S4, V2.S4; \
+	VFMLA  D.S4, V4.S4, V3.S4; \
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R4)
+
+TEXT ·tile6x16NEON(SB), NOSPLIT, $0-80
+	TILE_ARGUMENTS
+	SIX_WIDE_ROWS(LOAD_WIDE)
+
+loop:
+	PANEL_WIDE
+	MOVD R1, R10
+	SIX_WIDE_ROWS(ADD_WIDE)
+	NEXT_DEPTH
+	BNE  loop
+	SIX_WIDE_ROWS(STORE_WIDE)
+	RET
+
+TEXT ·tile1x16NEON(SB), NOSPLIT, $0-80
+	TILE_ARGUMENTS
+	ONE_WIDE_ROW(LOAD_WIDE)
+
+loop:
+	PANEL_WIDE
+	MOVD R1, R10
+	ONE_WIDE_ROW(ADD_WIDE)
+	NEXT_DEPTH
+	BNE  loop
+	ONE_WIDE_ROW(STORE_WIDE)
+	RET
+
+TEXT ·tile6x2NEON(SB), NOSPLIT, $0-80
+	TILE_ARGUMENTS
+	SIX_NARROW_ROWS(LOAD_NARROW)
+
+loop:
+	PANEL_NARROW
+	MOVD R1, R10
+	SIX_NARROW_ROWS(ADD_NARROW)
+	NEXT_DEPTH
+	BNE  loop
+	SIX_NARROW_ROWS(STORE_NARROW)
+	RET
+
+TEXT ·tile1x2NEON(SB), NOSPLIT, $0-80
+	TILE_ARGUMENTS
+	ONE_NARROW_ROW(LOAD_NARROW)
+
+loop:
+	PANEL_NARROW
+	MOVD R1, R10
+	ONE_NARROW_ROW(ADD_NARROW)
+	NEXT_DEPTH
+	BNE  loop
+	ONE_NARROW_ROW(STORE_NARROW)
+	RET
+
+TEXT ·gatherNEON(SB), NOSPLIT, $0-32
+	SPARSE_ARGUMENTS
+	WHOLE_ROW(LOAD_ROW)
+
+loop:
+	NEXT_ENTRY
+	WHOLE_ROW(GATHER)
+	SUBS $1, R3
+	BNE  loop
+	WHOLE_ROW(STORE_ROW)
+	RET
+
+TEXT ·scatterNEON(SB), NOSPLIT, $0-32
+	SPARSE_ARGUMENTS
+	WHOLE_ROW(LOAD_ROW)
+
+loop:
+	NEXT_ENTRY
+	WHOLE_ROW(SCATTER)
+	SUBS $1, R3
+	BNE  loop
+	RET

@@ -1,0 +1,131 @@
+package music
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Chord is a chord by name, such as F#m7/A.
+type Chord struct {
+	Root    Class
+	Quality Quality
+	Bass    Class
+}
+
+// RootPosition returns the chord with its root in the bass.
+func RootPosition(root Class, q Quality) Chord { return Chord{root, q, root} }
+
+// Tones returns the chord's pitch classes, its bass included.
+func (c Chord) Tones() Classes { return c.Quality.Tones().Up(int(c.Root)).With(c.Bass) }
+
+// Up transposes the chord.
+func (c Chord) Up(semitones int) Chord {
+	return Chord{c.Root.Up(semitones), c.Quality, c.Bass.Up(semitones)}
+}
+
+// Voicing returns a plain two-handed voicing: the bass in the octave below C3,
+// and the tones close together from G3 up.
+func (c Chord) Voicing() Keys {
+	keys := KeysOf(36 + Pitch(c.Bass))
+	for tone := range c.Quality.Tones().Up(int(c.Root)).All() {
+		keys = keys.With(Pitch(tone).Within(55, 66))
+	}
+	return keys
+}
+
+// Name spells the chord as it would be written in the given key.
+func (c Chord) Name(in Key) string {
+	root := in.spellRoot(c)
+	if c.Bass == c.Root {
+		return root + c.Quality.String()
+	}
+	return root + c.Quality.String() + "/" + spellAbove(root, c.Bass.Above(c.Root), in)
+}
+
+func (c Chord) String() string { return c.Name(Key{}) }
+
+// NameOf names a set of keys; silence is "N.C.".
+func NameOf(keys Keys, in Key) string {
+	if keys.Empty() {
+		return "N.C."
+	}
+	return Identify(keys).Name(in)
+}
+
+// ParseChord reads a name in any common spelling: Bb, B♭, bb, F#m7/A, CΔ7, C-7, Cø.
+func ParseChord(name string) (Chord, error) {
+	problem := fmt.Errorf("%q is not a chord name: write it like C, Am, Bb7 or F#m7/A", name)
+	body, slash, inverted := strings.Cut(strings.ReplaceAll(strings.TrimSpace(name), "6/9", "69"), "/")
+	root, suffix, ok := cutNoteName(body)
+	quality, known := parseQuality(suffix)
+	if !ok || !known {
+		return Chord{}, problem
+	}
+	chord := RootPosition(Class(0).Up(root), quality)
+	if inverted {
+		bass, rest, ok := cutNoteName(strings.TrimSpace(slash))
+		if !ok || rest != "" {
+			return Chord{}, problem
+		}
+		chord.Bass = Class(0).Up(bass)
+	}
+	return chord, nil
+}
+
+// Identify returns the name that best fits the keys, which must not be empty.
+// A missing fifth costs little, and the bass settles ties such as C6 and Am7.
+func Identify(keys Keys) Chord {
+	present, bass := keys.Classes(), keys.Lowest().Class()
+	upper := keys.Without(keys.Lowest()).Classes()
+	best, lowestCost := Chord{}, float32(1e9)
+	for root := range present.All() {
+		heard, base := present.Up(-int(root)), float32(0.45)
+		if root == bass {
+			base = 0
+		}
+		pedal := heard &^ upper.Up(-int(root)) // a bass that nothing doubles may be a slash note
+		for q := range Quality(Qualities) {
+			tones := qualities[q].tones
+			missing, foreign := tones&^heard, heard&^tones
+			cost := base + qualities[q].rarity + float32((missing&^perfectFifth).Count()) + 1.2*float32(foreign.Count())
+			if missing&perfectFifth != 0 {
+				cost += 0.3
+			}
+			if foreign&pedal != 0 && upper.Count() >= 3 {
+				cost -= 0.7
+			}
+			if cost < lowestCost {
+				best, lowestCost = Chord{root, q, bass}, cost
+			}
+		}
+	}
+	return best
+}
+
+const perfectFifth Classes = 1 << 7
+
+// Symbol numbers the chords that a network can name: a root and a basic quality.
+type Symbol int
+
+const (
+	// Symbols is the number of symbols.
+	Symbols = 12 * BasicQualities
+	// NoSymbol stands where there is no chord to name.
+	NoSymbol Symbol = -1
+)
+
+// Symbol drops the chord's bass and extensions.
+func (c Chord) Symbol() Symbol { return Symbol(int(c.Root)*BasicQualities + int(c.Quality.Basic())) }
+
+// Chord returns the symbol in root position.
+func (s Symbol) Chord() Chord {
+	return RootPosition(Class(int(s)/BasicQualities), Quality(int(s)%BasicQualities))
+}
+
+// SymbolOf names the keys, or returns NoSymbol if they hold under two pitch classes.
+func SymbolOf(keys Keys) Symbol {
+	if keys.Classes().Count() < 2 {
+		return NoSymbol
+	}
+	return Identify(keys).Symbol()
+}
