@@ -1,0 +1,99 @@
+package midifile
+
+import (
+	"cmp"
+	"slices"
+
+	"continuo/model/music"
+)
+
+// Piece returns the file's pitched music in beats, without channel 10. Its
+// Name and Group are name. The pedal is down while any channel holds it.
+func (f *File) Piece(name string) music.Piece {
+	piece := music.Piece{Name: name, Group: name}
+	var pedals []Event
+	held := new(heldNotes)
+	for number, track := range f.Tracks {
+		for _, e := range track.Events {
+			if !e.HasChannel() || e.Channel() == music.DrumChannel {
+				continue
+			}
+			switch {
+			case e.StartsNote():
+				held.start(music.Note{Start: f.Beats(e.Tick), Pitch: e.Pitch(), Velocity: e.Data2, Channel: e.Channel(), Track: number})
+			case e.EndsNote():
+				held.end(e.Channel(), e.Pitch(), f.Beats(e.Tick))
+			case e.EndsAllNotes():
+				held.endAll(e.Channel(), f.Beats(e.Tick))
+			case e.IsControl(music.ControlSustain), e.IsControl(music.ControlResetAll):
+				pedals = append(pedals, e)
+			}
+		}
+		for channel := range music.Channel(music.Channels) {
+			held.endAll(channel, f.Beats(track.End))
+		}
+	}
+	piece.Notes = held.notes
+	slices.SortStableFunc(piece.Notes, func(a, b music.Note) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pitch, b.Pitch))
+	})
+	piece.Pedal, piece.Metres = f.pedalChanges(pedals), f.metreChanges()
+	return piece
+}
+
+// heldNotes pairs one track's note-ons and note-offs, first in, first out.
+type heldNotes struct {
+	notes   []music.Note
+	keys    [music.Channels]music.Keys
+	waiting [music.Channels][128][]int // indices into notes
+}
+
+func (h *heldNotes) start(n music.Note) {
+	h.keys[n.Channel] = h.keys[n.Channel].With(n.Pitch)
+	h.waiting[n.Channel][n.Pitch] = append(h.waiting[n.Channel][n.Pitch], len(h.notes))
+	h.notes = append(h.notes, n)
+}
+
+func (h *heldNotes) end(channel music.Channel, p music.Pitch, at music.Beats) {
+	if waiting := h.waiting[channel][p]; len(waiting) > 0 {
+		h.notes[waiting[0]].End = at
+		h.waiting[channel][p] = waiting[1:]
+	}
+}
+
+func (h *heldNotes) endAll(channel music.Channel, at music.Beats) {
+	for p := range h.keys[channel].All() {
+		for len(h.waiting[channel][p]) > 0 {
+			h.end(channel, p, at)
+		}
+	}
+	h.keys[channel] = music.Keys{}
+}
+
+func (f *File) pedalChanges(events []Event) (changes []music.PedalChange) {
+	slices.SortStableFunc(events, byTick)
+	var channelsDown uint16
+	for _, e := range events {
+		wasDown := channelsDown != 0
+		channelsDown &^= 1 << e.Channel()
+		if e.IsControl(music.ControlSustain) && e.SwitchedOn() {
+			channelsDown |= 1 << e.Channel()
+		}
+		if down := channelsDown != 0; down != wasDown {
+			changes = append(changes, music.PedalChange{At: f.Beats(e.Tick), Down: down})
+		}
+	}
+	return changes
+}
+
+// metreChanges keeps the last of several signatures on one step.
+func (f *File) metreChanges() (changes []music.MetreChange) {
+	for _, signature := range f.TimeSignatures() {
+		at := f.Beats(signature.Tick).Step()
+		if last := len(changes) - 1; last >= 0 && changes[last].At == at {
+			changes = changes[:last]
+		}
+		changes = append(changes, music.MetreChange{At: at, Metre: signature.Metre})
+	}
+	return changes
+}
