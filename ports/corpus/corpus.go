@@ -1,0 +1,158 @@
+// Package corpus reads training and test data: MIDI files, folders and archives
+// of them, and piano-roll benchmarks.
+package corpus
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"continuo/model/music"
+	"continuo/ports/midifile"
+)
+
+// MaxBeats bounds a piece, whose cost in frames follows its beats and not its
+// bytes or hours. It is 12 hours at 300 BPM.
+const MaxBeats music.Beats = 12 * 60 * 300
+
+// Skipped is a file that gave no piece.
+type Skipped struct {
+	Path   string `json:"path"` // a member of an archive is ARCHIVE/MEMBER
+	Reason string `json:"reason"`
+}
+
+// String quotes the path, since a file's name may hold control characters.
+func (s Skipped) String() string { return fmt.Sprintf("%q: %s", s.Path, s.Reason) }
+
+// loaded is what became of one file.
+type loaded struct {
+	path        string
+	piece       music.Piece
+	fingerprint [sha256.Size]byte
+	err         error
+}
+
+// Load reads MIDI files, folders of them at any depth, and .tar.gz archives, on
+// all cores. Pieces come in the order of paths, and by path within each, so an
+// archive and its unpacked folder give the same list. Broken files, files with
+// no pitched notes and repeats of the same notes are skipped. It is an error if
+// one of paths does not exist, but not if there are no pieces.
+func Load(paths ...string) (pieces []music.Piece, skipped []Skipped, err error) {
+	firstWith := map[[sha256.Size]byte]string{}
+	for _, root := range paths {
+		files, err := loadAll(root)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, file := range files {
+			if first, seen := firstWith[file.fingerprint]; seen && file.err == nil {
+				file.err = fmt.Errorf("the same notes as %q", first)
+			}
+			if file.err != nil {
+				skipped = append(skipped, Skipped{file.path, file.err.Error()})
+				continue
+			}
+			firstWith[file.fingerprint] = file.path
+			pieces = append(pieces, file.piece)
+		}
+	}
+	return pieces, skipped, nil
+}
+
+func loadAll(root string) ([]*loaded, error) {
+	var files []*loaded
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	err := walk(root, func(path string, read reader) {
+		file := &loaded{path: path}
+		files = append(files, file)
+		workers.Go(func() error {
+			file.piece, file.err = readPiece(path, read)
+			file.fingerprint = fingerprint(file.piece.Notes)
+			return nil
+		})
+	})
+	err = errors.Join(err, workers.Wait())
+	slices.SortStableFunc(files, func(a, b *loaded) int {
+		return strings.Compare(filepath.ToSlash(a.path), filepath.ToSlash(b.path))
+	})
+	return files, err
+}
+
+// jazzTake matches what follows the title in the name of a jazz solo.
+var jazzTake = regexp.MustCompile(`-\d+\.[^.]*$`)
+
+func readPiece(location string, read reader) (music.Piece, error) {
+	file, err := read()
+	if err != nil {
+		return music.Piece{}, err
+	}
+	piece := file.Piece(filepath.Base(location))
+	piece.Style = styleOf(location)
+	if piece.Style == music.Jazz {
+		piece.Group = jazzTake.ReplaceAllString(piece.Name, "")
+	}
+	separateLabels(&piece, file)
+	switch {
+	case len(piece.Notes) == 0:
+		return music.Piece{}, errors.New("no pitched notes")
+	case file.Beats(file.End()) > MaxBeats:
+		return music.Piece{}, fmt.Errorf("over the limit of %.0f beats for a piece", MaxBeats)
+	}
+	return piece, nil
+}
+
+// styleOf goes by the nearest enclosing folder or archive named like a style.
+func styleOf(location string) music.Style {
+	if absolute, err := filepath.Abs(location); err == nil {
+		location = absolute
+	}
+	for _, folder := range slices.Backward(strings.Split(path.Dir(filepath.ToSlash(location)), "/")) {
+		name, _ := cutArchiveSuffix(folder)
+		if style := music.StyleNamed(name); style != music.AnyStyle {
+			return style
+		}
+	}
+	return music.AnyStyle
+}
+
+// separateLabels moves the block chords that POP909-CL and the jazz solos keep
+// on their second channel from Notes to Labels.
+func separateLabels(piece *music.Piece, file *midifile.File) {
+	const labelChannel = 1
+	pop909 := strings.HasPrefix(strings.ToLower(piece.Name), "pop909-")
+	labelled := piece.Style == music.Pop || piece.Style == music.Jazz
+	holdsLabels := make([]bool, len(file.Tracks))
+	for i, track := range file.Tracks {
+		holdsLabels[i] = pop909 || labelled && strings.EqualFold(strings.TrimSpace(track.Name()), "chords")
+	}
+	var notes []music.Note
+	for _, note := range piece.Notes {
+		if note.Channel == labelChannel && holdsLabels[note.Track] {
+			piece.Labels = append(piece.Labels, note)
+		} else {
+			notes = append(notes, note)
+		}
+	}
+	piece.Notes = notes
+}
+
+// fingerprint hashes starts and pitches, which a copy saved with other tracks,
+// velocities or a finer division still shares.
+func fingerprint(notes []music.Note) [sha256.Size]byte {
+	bytes := make([]byte, 0, 9*len(notes))
+	for _, note := range notes {
+		bytes = append(binary.LittleEndian.AppendUint64(bytes, math.Float64bits(float64(note.Start))), byte(note.Pitch))
+	}
+	return sha256.Sum256(bytes)
+}
