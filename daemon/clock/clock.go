@@ -139,9 +139,11 @@ func (c *Clock) TimeOf(b music.Beats) time.Duration { return duration(c.grid.tim
 // Due returns when a generated note on a step should sound: the grid, plus
 // swing or the player's feel, plus the offset. It increases with the step.
 func (c *Clock) Due(s music.Step) time.Duration {
-	beat := s.Beats()
-	if c.config.Metre.Pulse() == music.StepsPerBeat && (c.config.Swing != 0 || c.sure()) {
-		within := c.place(s).Step % music.StepsPerBeat
+	beat, place := s.Beats(), c.place(s)
+	within := place.Step % music.StepsPerBeat
+	// Dotted beats, and the odd eighth that ends a bar of 7/8, stay straight.
+	swings := place.Pulse == music.StepsPerBeat && place.Step-within+music.StepsPerBeat <= place.Bar
+	if swings && (c.config.Swing != 0 || c.sure()) {
 		beat += music.Beats(c.feel.phase(within, c.config.Swing)) - within.Beats()
 	}
 	return c.TimeOf(beat) + c.config.Offset

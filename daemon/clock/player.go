@@ -17,10 +17,10 @@ func (c *Clock) Onset(at time.Duration, p music.Pitch, velocity uint8) {
 		c.stopped = false
 		c.settle(false, false)
 	}
-	if chord, ok := c.chords.Close(c.now); ok {
+	if chord, ok := c.chords.Close(at.Seconds()); ok {
 		c.hear(chord)
 	}
-	c.chords.Press(c.now, p, velocity)
+	c.chords.Press(at.Seconds(), p, velocity)
 }
 
 // Release takes a key that the player let go.
@@ -47,17 +47,17 @@ func (c *Clock) Tap(at time.Duration) {
 	if c.driven || c.config.Source == MIDI || c.config.Source == Follow {
 		return
 	}
-	pulse := float64(c.config.Metre.Pulse().Beats())
+	felt := float64(c.config.Metre.Pulse().Beats())
 	inUse := c.source == Internal
 	if !inUse {
 		// Until the taps take over, each new run of them starts on a bar line.
-		if c.internal.tap(c.now, pulse, 0) {
+		if c.internal.tap(at.Seconds(), felt, 0) {
 			c.internal.tapBeat = 0
 		}
 		if c.internal.tapped {
 			c.barLine, c.internal.placed = 0, true
 		}
-	} else if c.internal.tap(c.now, pulse, float64(c.barLine.Beats())) && !c.internal.placed {
+	} else if c.internal.tap(at.Seconds(), felt, float64(c.barLine.Beats())) && !c.internal.placed {
 		c.barLine, c.internal.placed = music.Beats(c.internal.tapBeat).Step(), true
 	}
 	c.settle(false, false)

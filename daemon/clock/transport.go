@@ -63,7 +63,7 @@ func (c *Clock) Transport(at time.Duration, playing bool, position music.Beats, 
 	if tempo > 0 {
 		period = periodOf(tempo)
 	}
-	jumped := c.host.report(line{c.now, float64(position), period})
+	jumped := c.host.report(line{max(at.Seconds(), c.host.at), float64(position), period})
 	return c.settle(jumped && c.source == Host, false)
 }
 
