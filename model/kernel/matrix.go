@@ -27,6 +27,9 @@ func (m Matrix) Slice(from, to int) Matrix {
 	return Matrix{m.Data[from*m.RowStride:], to - from, m.Cols, m.RowStride, m.ColStride}
 }
 
+// Columns returns columns from up to, not including, to.
+func (m Matrix) Columns(from, to int) Matrix { return m.T().Slice(from, to).T() }
+
 // Flat returns the elements of a dense matrix.
 func (m Matrix) Flat() []float32 { return m.Data[:m.Rows*m.Cols] }
 

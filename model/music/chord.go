@@ -26,11 +26,7 @@ func (c Chord) Up(semitones int) Chord {
 // Voicing returns a plain two-handed voicing: the bass in the octave below C3,
 // and the tones close together from G3 up.
 func (c Chord) Voicing() Keys {
-	keys := KeysOf(36 + Pitch(c.Bass))
-	for tone := range c.Quality.Tones().Up(int(c.Root)).All() {
-		keys = keys.With(Pitch(tone).Within(55, 66))
-	}
-	return keys
+	return c.Quality.Tones().Up(int(c.Root)).From(55).With(36 + Pitch(c.Bass))
 }
 
 // Name spells the chord as it would be written in the given key.
@@ -87,7 +83,7 @@ func Identify(keys Keys) Chord {
 		for q := range Quality(Qualities) {
 			tones := qualities[q].tones
 			missing, foreign := tones&^heard, heard&^tones
-			cost := base + qualities[q].rarity + float32((missing&^perfectFifth).Count()) + 1.2*float32(foreign.Count())
+			cost := base + qualities[q].rarity + float32((missing &^ perfectFifth).Count()) + 1.2*float32(foreign.Count())
 			if missing&perfectFifth != 0 {
 				cost += 0.3
 			}

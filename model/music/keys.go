@@ -119,6 +119,9 @@ func (s Classes) Keys() Keys {
 	return k
 }
 
+// From returns one pitch of each class, close together from low upward.
+func (s Classes) From(low Pitch) Keys { return Keys{low: uint64(s.Up(-int(low)))}.Up(int(low)) }
+
 // All yields the pitches from the bass upward.
 func (k Keys) All() iter.Seq[Pitch] {
 	return func(yield func(Pitch) bool) {

@@ -2,6 +2,7 @@ package music
 
 import (
 	"hash/crc32"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -73,6 +74,20 @@ func (p *Piece) Place(s Step) Place {
 		return CommonTime.Place(s)
 	}
 	return p.Metres[next-1].Metre.Place(s - p.Metres[next-1].At)
+}
+
+// Melody returns the tune: the first track if it is a single line over others,
+// as in a song or a chorale, and otherwise the top line of everything.
+func (p *Piece) Melody() []Note {
+	if len(p.Notes) == 0 {
+		return nil
+	}
+	first := slices.MinFunc(p.Notes, func(a, b Note) int { return a.Track - b.Track }).Track
+	part := slices.DeleteFunc(slices.Clone(p.Notes), func(n Note) bool { return n.Track != first })
+	if line := TopLine(part); 10*len(line) >= 9*len(part) {
+		return line
+	}
+	return TopLine(p.Notes)
 }
 
 // TopLine returns the melody of notes in time order: at each onset the highest

@@ -1,0 +1,145 @@
+// Package dataset turns pieces and piano rolls into examples. Training examples
+// are drawn afresh each time, as a player might have played them.
+package dataset
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"continuo/model"
+	"continuo/model/ear"
+	"continuo/model/music"
+)
+
+// Set is what a trainer needs.
+type Set struct {
+	// Draw makes a new training example, of at least one step. Goroutines may call it at once.
+	Draw func(*rand.Rand) *model.Example
+	// Valid is fixed, and made from other pieces.
+	Valid []*model.Example
+	// Steps is the length of the training pieces together.
+	Steps int
+}
+
+// mostTransposition is how far training examples move either way, in semitones.
+const mostTransposition = 6
+
+func transposition(random *rand.Rand) int {
+	return random.IntN(2*mostTransposition+1) - mostTransposition
+}
+
+// FromRolls makes a set from a benchmark's piano rolls.
+func FromRolls(train, valid [][]music.Keys) (set Set) {
+	train = slices.DeleteFunc(slices.Clone(train), func(roll []music.Keys) bool { return len(roll) == 0 })
+	for _, roll := range train {
+		set.Steps += len(roll)
+	}
+	for _, roll := range valid {
+		set.Valid = append(set.Valid, Roll(roll, 0))
+	}
+	set.Draw = func(random *rand.Rand) *model.Example {
+		return Roll(train[random.IntN(len(train))], transposition(random))
+	}
+	return set
+}
+
+// Roll makes an example of a bare piano roll, in which a key is struck only when it starts.
+func Roll(roll []music.Keys, semitones int) *model.Example {
+	example := &model.Example{Steps: make([]model.ExampleStep, len(roll))}
+	var last music.Keys
+	for i, keys := range roll {
+		frame := music.Frame{Sounding: keys, Struck: keys.Minus(last)}.Up(semitones)
+		example.Steps[i], last = model.ExampleStep{Target: frame, Heard: frame, Name: music.NoSymbol}, keys
+	}
+	return example
+}
+
+// AsWritten makes an example of a piece's frames, with their places and no style.
+func AsWritten(piece *music.Piece) *model.Example {
+	example := &model.Example{}
+	for i, frame := range ear.Frames(piece.Notes, piece.Pedal) {
+		cue := model.Cue{Place: piece.Place(music.Step(i))}
+		example.Steps = append(example.Steps, model.ExampleStep{Cue: cue, Target: frame, Heard: frame, Name: music.NoSymbol})
+	}
+	return example
+}
+
+// Work is a piece with what its examples share.
+type Work struct {
+	*music.Piece
+	Steps music.Step
+	// Harmony gives the piece's labels, or an analysis of it; a lone melody has neither.
+	Harmony func() []ear.Span
+	melody  func() []music.Note
+}
+
+// NewWork prepares a piece.
+func NewWork(piece *music.Piece) *Work {
+	w := &Work{Piece: piece, melody: sync.OnceValue(piece.Melody)}
+	for _, note := range piece.Notes {
+		w.Steps = max(w.Steps, note.End.Step(), note.Start.Step()+1)
+	}
+	w.Harmony = sync.OnceValue(func() []ear.Span {
+		if len(piece.Labels) > 0 {
+			return ear.Labels(piece.Labels)
+		}
+		if w.IsLine() {
+			return nil
+		}
+		return ear.Analyse(ear.Frames(piece.Notes, piece.Pedal), piece.Place)
+	})
+	return w
+}
+
+// IsLine reports whether the music, apart from any labels, is one melody.
+func (w *Work) IsLine() bool { return 10*len(w.melody()) >= 9*len(w.Notes) }
+
+// FromPieces makes a set from pieces that have notes. A style with ten times
+// the music is drawn about twice as often, so that the small ones are learned too.
+func FromPieces(train, valid []music.Piece) (set Set) {
+	set.Draw, set.Steps = drawFrom(train)
+	if len(valid) == 0 {
+		return set
+	}
+	draw, _ := drawFrom(valid)
+	random := rand.New(rand.NewPCG(0, 0))
+	for range min(8*len(valid), 400) {
+		set.Valid = append(set.Valid, draw(random))
+	}
+	return set
+}
+
+func drawFrom(pieces []music.Piece) (draw func(*rand.Rand) *model.Example, steps int) {
+	var byStyle [len(music.StyleNames)][]*Work
+	var weights [len(music.StyleNames)]float64
+	for i := range pieces {
+		work := NewWork(&pieces[i])
+		byStyle[work.Style] = append(byStyle[work.Style], work)
+		weights[work.Style] += float64(work.Steps)
+		steps += int(work.Steps)
+	}
+	for style, size := range weights {
+		weights[style] = math.Pow(size, 0.35)
+	}
+	return func(random *rand.Rand) *model.Example {
+		for {
+			works := byStyle[pick(random, weights[:]...)]
+			if example := (take{works[random.IntN(len(works))], random}).example(); len(example.Steps) > 0 {
+				return example
+			}
+		}
+	}, steps
+}
+
+// pick returns an index, each as often as its weight.
+func pick(random *rand.Rand, weights ...float64) (chosen int) {
+	var total float64
+	for i, weight := range weights {
+		if total += weight; weight > 0 && random.Float64()*total < weight {
+			chosen = i
+		}
+	}
+	return chosen
+}

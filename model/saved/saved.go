@@ -1,0 +1,74 @@
+// Package saved opens and writes whole models: a network of any architecture with its chord vocabulary.
+package saved
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"continuo/model"
+	"continuo/model/lanes"
+	"continuo/model/modelfile"
+	"continuo/model/space"
+)
+
+// Default names the built-in model wherever a path is asked for.
+const Default = "default"
+
+//go:embed default.safetensors
+var builtIn []byte
+
+// Network is a network that can be written to a model file.
+type Network interface {
+	model.Network
+	Store(*modelfile.File)
+}
+
+// Model is what a model file holds.
+type Model struct {
+	Network    Network
+	Vocabulary space.Vocabulary
+}
+
+// Open reads a model file, or the built-in model if the path is Default or empty.
+func Open(path string) (*Model, error) {
+	read := modelfile.Read
+	if path == "" || strings.EqualFold(path, Default) {
+		read = func(string) (*modelfile.File, error) { return modelfile.Decode(builtIn) }
+	}
+	file, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := FromFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// FromFile builds the model that a file describes.
+func FromFile(file *modelfile.File) (m *Model, err error) {
+	m = &Model{}
+	switch file.Arch {
+	case lanes.Arch:
+		m.Network, err = lanes.Load(file)
+	default:
+		err = fmt.Errorf("a file of kind %q is not a model that plays chords", file.Arch)
+	}
+	if err == nil {
+		m.Vocabulary, err = space.LoadVocabulary(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Write saves the model whole or not at all.
+func (m *Model) Write(path string) error {
+	file := &modelfile.File{Meta: map[string]string{}, Tensors: map[string]modelfile.Tensor{}}
+	m.Network.Store(file)
+	m.Vocabulary.Store(file)
+	return file.Write(path)
+}

@@ -1,0 +1,55 @@
+package train
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"continuo/model/modelfile"
+)
+
+const checkpointArch = "checkpoint"
+
+func (t *Trainer) state() map[string][]float32 {
+	return map[string][]float32{"weights": t.network.Weights().Data, "best": t.best, "mean": t.optimiser.mean, "square": t.optimiser.square}
+}
+
+// fingerprint tells one run from another.
+func (t *Trainer) fingerprint() string { return fmt.Sprintf("%+v on %d steps", t.recipe, t.data.Steps) }
+
+func (t *Trainer) save(path string) error {
+	progress, err := json.Marshal(t.Progress)
+	if err != nil {
+		return err
+	}
+	file := modelfile.File{
+		Arch: checkpointArch, Tensors: map[string]modelfile.Tensor{},
+		Meta: map[string]string{"run": t.fingerprint(), "progress": string(progress)},
+	}
+	for name, data := range t.state() {
+		file.Tensors[name] = modelfile.Tensor{Shape: []int{len(data)}, Data: data}
+	}
+	return file.Write(path)
+}
+
+// Resume goes on from a checkpoint of the same run. Examples that were part-way through are drawn again.
+func (t *Trainer) Resume(path string) error {
+	file, err := modelfile.Read(path)
+	if err != nil {
+		return err
+	}
+	if file.Arch != checkpointArch || file.Meta["run"] != t.fingerprint() {
+		return fmt.Errorf("%s is not a checkpoint of this run: the music or the options differ", path)
+	}
+	for name, data := range t.state() {
+		stored, err := file.Tensor(name, len(data))
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		copy(data, stored)
+	}
+	if err := json.Unmarshal([]byte(file.Meta["progress"]), &t.Progress); err != nil || t.Step < 0 {
+		return fmt.Errorf("%s: the checkpoint's progress is damaged", path)
+	}
+	t.optimiser.steps = t.Step
+	return nil
+}
