@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"continuo/model/music"
+	"continuo/ports/midifile"
 )
 
 // Line returns the top line of a track, counted from 1. Track 0 chooses the part
@@ -59,4 +60,19 @@ func tracksOf(notes []music.Note) string {
 		names = append(names, strconv.Itoa(track))
 	}
 	return strings.Join(names, ", ")
+}
+
+// Extend adds notes, in time order, to their own tracks of a file.
+func Extend(file *midifile.File, notes []music.Note) {
+	for i, n := range notes {
+		start, end := file.TickOf(n.Start), file.TickOf(n.End)
+		end = max(end, start+1)
+		if i+1 < len(notes) && file.TickOf(notes[i+1].Start) == start {
+			continue // too short for the file's ticks
+		}
+		track := &file.Tracks[n.Track]
+		track.Events = append(track.Events,
+			midifile.Event{Tick: start, Message: music.NoteOn(n.Channel, n.Pitch, n.Velocity)},
+			midifile.Event{Tick: end, Message: music.NoteOff(n.Channel, n.Pitch)})
+	}
 }

@@ -1,0 +1,149 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"continuo/model/modelfile"
+)
+
+// Classifier says where a tune is from.
+type Classifier struct {
+	Classes []string
+	judge   judge
+}
+
+// judge gives each class a log-probability in nats, up to a constant.
+type judge interface {
+	scores(t *Tune) []float64
+	parts() []*modelfile.File
+}
+
+// predictors is the poster's judge: one model a class, and the least surprised wins.
+type predictors []Predictor
+
+func (all predictors) scores(t *Tune) []float64 {
+	scores := make([]float64, len(all))
+	for class, p := range all {
+		scores[class] = -math.Ln2 * surprise(p, t, "")
+	}
+	return scores
+}
+
+// TrainClassifier learns to tell the tunes' origins apart.
+func TrainClassifier(ctx context.Context, tunes []Tune, o Options) (*Classifier, error) {
+	if err := checkClasses(tunes, o); err != nil {
+		return nil, err
+	}
+	return trainClassifier(ctx, tunes, o)
+}
+
+func checkClasses(tunes []Tune, o Options) error {
+	if err := o.check(tunes); err != nil {
+		return err
+	}
+	if classes := Origins(tunes); len(classes) < 2 {
+		return fmt.Errorf("a classifier needs two classes or more, one a folder or origin; found only %q", classes[0])
+	}
+	return nil
+}
+
+func trainClassifier(ctx context.Context, tunes []Tune, o Options) (c *Classifier, err error) {
+	c = &Classifier{Classes: Origins(tunes)}
+	if o.Arch == Best {
+		c.judge, err = trainPanel(ctx, tunes, c.Classes)
+		return c, err
+	}
+	all := make(predictors, len(c.Classes))
+	c.judge = all
+	return c, each(ctx, len(all), func(ctx context.Context, class int) (err error) {
+		all[class], err = Train(ctx, from(tunes, c.Classes[class]), o)
+		return err
+	})
+}
+
+// Verdict is the class of one tune, with each class's probability.
+type Verdict struct {
+	Name          string             `json:"name"`
+	Class         string             `json:"class"`
+	Probabilities map[string]float64 `json:"probabilities"`
+}
+
+// Classify judges a tune by its notes and metre, never by its name or origin.
+func (c *Classifier) Classify(t *Tune) Verdict {
+	chances := softmax(c.judge.scores(t))
+	v := Verdict{t.Name, c.Classes[slices.Index(chances, slices.Max(chances))], map[string]float64{}}
+	for class, name := range c.Classes {
+		v.Probabilities[name] = chances[class]
+	}
+	return v
+}
+
+// softmax turns scores into probabilities, in place.
+func softmax(scores []float64) []float64 {
+	top, sum := slices.Max(scores), 0.0
+	for i, score := range scores {
+		scores[i] = math.Exp(score - top)
+		sum += scores[i]
+	}
+	for i := range scores {
+		scores[i] /= sum
+	}
+	return scores
+}
+
+// Confusion counts tunes by true class (row) and verdict (column).
+type Confusion struct {
+	Classes  []string `json:"classes"`
+	Counts   [][]int  `json:"confusion"`
+	Accuracy float64  `json:"accuracy"` // percent of all tunes
+	// Balanced is the mean of the classes' own accuracies.
+	Balanced float64 `json:"balanced_accuracy"`
+}
+
+// Confuse compares verdicts with the tunes' origins. It returns nil if an origin is not among the classes.
+func Confuse(classes []string, tunes []Tune, verdicts []Verdict) *Confusion {
+	c := &Confusion{Classes: classes, Counts: make([][]int, len(classes))}
+	for row := range c.Counts {
+		c.Counts[row] = make([]int, len(classes))
+	}
+	sizes := map[int]int{}
+	for i := range tunes {
+		row := slices.Index(classes, tunes[i].Origin)
+		if row < 0 {
+			return nil
+		}
+		c.Counts[row][slices.Index(classes, verdicts[i].Class)]++
+		sizes[row]++
+	}
+	for row, counts := range c.Counts {
+		right := 100 * float64(counts[row])
+		c.Accuracy += right / float64(len(tunes))
+		c.Balanced += right / float64(max(sizes[row], 1)*len(sizes))
+	}
+	return c
+}
+
+// CrossClassify judges each tune with a classifier trained on the other folds.
+func CrossClassify(ctx context.Context, tunes []Tune, o Options) (*Confusion, error) {
+	if err := checkClasses(tunes, o); err != nil {
+		return nil, err
+	}
+	verdicts := make([]Verdict, len(tunes))
+	err := eachFold(ctx, tunes, true, func(ctx context.Context, training []Tune, tested []int) error {
+		c, err := trainClassifier(ctx, training, o)
+		if err != nil {
+			return err
+		}
+		for _, i := range tested {
+			verdicts[i] = c.Classify(&tunes[i])
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Confuse(Origins(tunes), tunes, verdicts), nil
+}
