@@ -3,10 +3,15 @@
 package ports
 
 import (
+	"errors"
 	"time"
 
 	"continuo/model/music"
 )
+
+// ErrUnavailable marks an error that means there is no such MIDI system to use,
+// rather than that the options are wrong.
+var ErrUnavailable = errors.New("not available")
 
 // Options says what to open and where its input goes.
 type Options struct {
@@ -19,7 +24,8 @@ type Options struct {
 	// Origin is where Event.At counts from; if zero, the moment of opening.
 	Origin time.Time
 	// Receive gets each incoming message, from one goroutine at a time, from the
-	// moment of opening until Close returns. It must not block.
+	// moment of opening until Close returns. It must not block. Under JACK, At
+	// may lie up to one period in the future.
 	Receive func(music.Event)
 	// Notify gets changes of connection. It may run while Receive does, but not
 	// while another call of Notify does. It must not block.
@@ -71,6 +77,7 @@ type Info struct {
 // Peer is a port of a device or of another program.
 type Peer struct {
 	Name     string `json:"name"`
+	Address  string `json:"address,omitempty"` // ALSA's CLIENT:PORT, which also serves as a name
 	Hardware bool   `json:"hardware"`
 }
 
