@@ -34,8 +34,8 @@ type Beat struct {
 }
 
 // Perform plays the first 30 seconds of a piece at a random tempo from 60 to
-// 180, with each note moved by Gaussian noise of 20 ms. The same piece and seed
-// give the same take.
+// 180, with each note moved by Gaussian noise of 20 ms. Velocities are made equal,
+// since some files accent every bar line. The same piece and seed give the same take.
 func Perform(piece *music.Piece, seed uint64) Take {
 	const slowest, fastest, length, noise = 60.0, 180.0, 30.0, 0.02
 	random := rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(piece.Name)))))
@@ -55,7 +55,7 @@ func Perform(piece *music.Piece, seed uint64) Take {
 		}
 		late := noise * random.NormFloat64()
 		take.Events = append(take.Events,
-			music.Event{At: timeOf(n.Start, late), Message: music.NoteOn(0, n.Pitch, max(n.Velocity, 1))},
+			music.Event{At: timeOf(n.Start, late), Message: music.NoteOn(0, n.Pitch, 80)},
 			music.Event{At: timeOf(n.End, late), Message: music.NoteOff(0, n.Pitch)})
 		last = n.Start
 	}

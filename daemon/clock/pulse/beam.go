@@ -3,8 +3,8 @@ package pulse
 import "math"
 
 const (
-	beamWidth = 64
-	poolSize  = 512
+	beamWidth = 96
+	poolSize  = 768
 	// The periods that are tracked, in seconds a quarter note.
 	shortest, longest = 0.24, 1.6
 )
@@ -16,7 +16,7 @@ type reading struct {
 	at, period float64
 	// The covariance of at and period.
 	varAt, covariance, varPeriod float64
-	rubato                       float64 // scales how fast the tempo may change
+	manner                       manner
 	textures                     mix
 	tick                         int
 	stray                        bool // the latest chord was an ornament, and at is of the one before
@@ -31,9 +31,9 @@ func (r *reading) beatAt(t float64) float64 {
 // agree on its place and, within a few percent, on the tempo.
 type pool struct {
 	readings [poolSize]reading
-	cells    [poolSize]uint16
+	cells    [poolSize]uint32
 	count    int
-	index    [longestCycle << 7]uint16 // by cell: 1 + the place in readings
+	index    [longestCycle << 9]uint16 // by cell: 1 + the place in readings
 	heaviest float64
 }
 
@@ -42,13 +42,13 @@ const negligible = 1e-6
 
 // add gives weight to a cell. If it is now the cell's main reading, add returns
 // that for the caller to fill in, leaving the weight alone.
-func (p *pool) add(weight float64, tick int, period float64, stray bool) *reading {
+func (p *pool) add(weight float64, tick int, period float64, m manner, stray bool) *reading {
 	if !(weight > negligible*p.heaviest) {
 		return nil
 	}
 	p.heaviest = max(p.heaviest, weight)
 	// The top bits of a float are a logarithmic scale with 16 bins to the octave.
-	cell := uint16(tick)<<7 | uint16(math.Float64bits(period)>>48)&63
+	cell := uint32(tick)<<9 | uint32(m)<<7 | uint32(math.Float64bits(period)>>48)&63
 	if stray {
 		cell |= 64
 	}
@@ -102,74 +102,4 @@ func (p *pool) drain(beam *[beamWidth]reading) ([]reading, float64) {
 	}
 	p.count, p.heaviest = 0, 0
 	return kept, total
-}
-
-// An attack is a chord as the readings see it.
-type attack struct {
-	at, variance float64
-	suit         [levels]float64 // how well its cues fit each level
-	suitBefore   [levels]float64 // the same for the chord before, whose length is now known
-}
-
-// extend adds to the pool each place where r could put the attack.
-func (t *Tracker) extend(r *reading, a *attack) {
-	const reach = 4 // standard deviations
-	beats := (a.at - r.at) / r.period
-	// The filter's prediction is taken at the attack, which is near every place worth trying.
-	drift := P.Drift * P.Drift * r.period * r.period * r.rubato * beats
-	varPeriod := r.varPeriod + drift
-	covariance := r.covariance + beats*(r.varPeriod+drift/2)
-	varAt := r.varAt + beats*(2*r.covariance+beats*(r.varPeriod+drift/3)) + P.Wander*P.Wander*r.rubato*beats*r.period
-	precision := 1 / (varAt + a.variance)
-	root := math.Sqrt(precision)
-	weight := r.weight
-	if !r.stray {
-		weight *= a.suitBefore[t.rhythm.level[r.tick]]
-	}
-
-	span := min(reach/(root*r.period), 0.6) * ticksPerBeat
-	first := max(1, int(math.Ceil(beats*ticksPerBeat-span)))
-	last := min(longestGap-1, int(beats*ticksPerBeat+span))
-	for gap := first; gap <= last; gap++ {
-		to := r.tick + gap
-		l := t.rhythm.level[to]
-		if l == levels {
-			continue
-		}
-		miss := a.at - r.at - float64(gap)*r.period/ticksPerBeat
-		surprise := miss * miss * precision
-		period := r.period + covariance*precision*miss
-		if !t.exact && (period < shortest || period > longest) {
-			continue
-		}
-		var after mix
-		chance := t.rhythm.step(r.tick, to, &r.textures, &after)
-		tick := int(t.rhythm.wrap[to])
-		next := t.pool.add(weight*chance*a.suit[l]*root*studentT(surprise), tick, period, false)
-		if next == nil {
-			continue
-		}
-		next.at, next.period, next.tick, next.stray = a.at-miss*a.variance*precision, period, tick, false
-		next.varAt, next.covariance = varAt*a.variance*precision, covariance*a.variance*precision
-		next.varPeriod = varPeriod - covariance*covariance*precision
-		next.rubato = max(1, min(r.rubato*(1+P.Loose*(min(surprise, 6)-1)), P.LooseMax))
-		keep := (1 - P.Switch) / chance
-		for i := range after {
-			next.textures[i] = keep*after[i] + P.Switch*P.Usual[i]
-		}
-	}
-	if beats < 1 {
-		if next := t.pool.add(weight*P.Stray, r.tick, r.period, true); next != nil {
-			total := next.weight
-			*next = *r
-			next.weight, next.stray = total, true
-		}
-	}
-}
-
-// studentT is the density of Student's t with 7 degrees of freedom, given the square of its argument.
-func studentT(square float64) float64 {
-	x := 1 + square/7
-	x *= x
-	return 0.385 / (x * x)
 }

@@ -8,10 +8,10 @@ import (
 
 // Chord is the notes of one attack, and the cues they give to its weight.
 type Chord struct {
-	At     float64 // the mean of its onsets, in seconds
-	notes  int
-	cues   cues
-	length float64 // 1 if the bass of the chord before is still held
+	At    float64 // the mean of its onsets, in seconds
+	notes int
+	cues  cues
+	held  float64 // 1 if the bass of the chord before is still held
 }
 
 // cues are signs that a chord is on a strong beat, each relative to its recent mean.
@@ -53,12 +53,12 @@ func (g *Gatherer) Release(at float64, p music.Pitch) {
 
 // Close returns the open chord if a note at this time would be too late to join it.
 func (g *Gatherer) Close(now float64) (Chord, bool) {
-	const widest, memory = 0.12, 12
+	const gathering, widest, memory = 0.058, 0.12, 12
 	if g.notes == 0 {
 		return Chord{}, false
 	}
 	at := g.sum / float64(g.notes)
-	if now-at < P.Spread && now-g.first < widest {
+	if now-at < gathering && now-g.first < widest {
 		return Chord{}, false
 	}
 	raw := cues{math.Log(float64(g.notes)), -float64(g.lowest) / 12, float64(g.loudest) / 16, g.novelty(at)}
@@ -72,7 +72,7 @@ func (g *Gatherer) Close(now float64) (Chord, bool) {
 		relative(raw.force, &g.usual.force), relative(raw.novelty, &g.usual.novelty),
 	}}
 	if g.bassEnd == 0 && g.heard > 1 {
-		chord.length = 1
+		chord.held = 1
 	}
 	g.notes, g.lastAt, g.bass, g.bassEnd = 0, at, g.lowest, 0
 	return chord, true
@@ -80,7 +80,8 @@ func (g *Gatherer) Close(now float64) (Chord, bool) {
 
 // novelty counts the pitch classes that have not been heard lately.
 func (g *Gatherer) novelty(at float64) float64 {
-	fading := math.Exp((g.lastAt - at) / P.Harmony)
+	const memory = 2.3 // seconds
+	fading := math.Exp((g.lastAt - at) / memory)
 	var fresh float64
 	for class, struck := range g.classes {
 		g.harmony[class] *= fading

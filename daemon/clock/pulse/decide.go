@@ -2,6 +2,33 @@ package pulse
 
 import "math"
 
+const (
+	becomeSure, staySure = 1.6, 0.0 // evidence
+	// The shares of the weight that it takes to be sure, and how far they may then fall.
+	beatMajority, barMajority, leeway = 0.62, 0.95, 0.2
+	loyalty                           = 1.6 // how much heavier a rival must be to take over
+)
+
+// weighEvidence compares how well the beam foresaw a gap with how well free time
+// would have. The attack's cues are divided out, since they say nothing about that.
+func (t *Tracker) weighEvidence(a *attack, gap, density float64) {
+	// In free time, the logarithm of a gap is taken to be spread evenly over a factor of nine.
+	const freeSpread, fading, mostAgainst = 2.2, 0.9, -2.5
+	var uncued float64
+	for i := range t.count {
+		if r := &t.beam[i]; r.stray {
+			uncued += r.weight
+		} else {
+			uncued += r.weight / a.suit[t.rhythm.level[r.tick]]
+		}
+	}
+	odds := max(math.Log(density*uncued*gap*freeSpread), mostAgainst)
+	if t.heard == 1 {
+		odds = min(max(odds+1, -1), 0.7) // any one gap fits some tempo, and most phrases have one
+	}
+	t.evidence = max(mostAgainst, fading*t.evidence+odds)
+}
+
 // A camp is the readings that agree on where the beats are.
 type camp struct {
 	weight  float64
@@ -52,22 +79,35 @@ func offWhole(x float64) float64 { return x - math.Floor(x+0.5) }
 // line that it has until another is clearly better.
 func (t *Tracker) decide(now float64) {
 	e := &t.estimate
-	best := &t.beam[0]
-	for i := range t.count {
-		if t.beam[i].weight > best.weight {
-			best = &t.beam[i]
-		}
-	}
+	best := t.best()
 	position := e.beatAt(now)
 	chosen := t.campOf(now, best.beatAt(now), best.period)
-	if sitting := t.campOf(now, position, e.Period); e.Sure && sitting.weight*P.Loyal > chosen.weight {
+	if sitting := t.campOf(now, position, e.Period); e.Sure && sitting.weight*loyalty > chosen.weight {
 		chosen = sitting
 	} else if same, _ := t.agrees(best, now, position, e.Period); !same && e.Sure {
 		t.pinned, e.SureOfDownbeat = false, false
 	}
 	leader := chosen.leader
+	ahead, support := t.voteOnBar(now, leader)
 
-	// Votes for the bar line, by how many steps each reading is ahead of the leader.
+	cycle := float64(t.rhythm.cycle) / ticksPerBeat
+	beat := leader.beatAt(now) + float64(ahead*ticksPerStep)/ticksPerBeat
+	needed, agreement, barAgreement := becomeSure, beatMajority, barMajority
+	if e.Sure {
+		needed, agreement = staySure, beatMajority-leeway
+	}
+	if e.SureOfDownbeat {
+		barAgreement -= leeway
+	}
+	e.At, e.Beat, e.Period = now, beat+math.Round((position-beat)/cycle)*cycle, leader.period
+	e.Sure = t.evidence > needed && chosen.related > agreement
+	tracksBar := t.rhythm.cycle == int(t.metre.Bar())*ticksPerStep
+	e.SureOfDownbeat = e.Sure && (t.pinned || tracksBar && support > barAgreement*chosen.weight)
+}
+
+// voteOnBar chooses among the readings that share the leader's beat. It returns
+// how many steps further into the bar than the leader they are, and their weight.
+func (t *Tracker) voteOnBar(now float64, leader *reading) (int, float64) {
 	var votes [longestCycle / ticksPerStep]float64
 	steps := t.rhythm.cycle / ticksPerStep
 	stepsAhead := func(beats float64) int {
@@ -80,27 +120,14 @@ func (t *Tracker) decide(now float64) {
 			votes[stepsAhead(r.beatAt(now))] += r.weight
 		}
 	}
-	ahead, sitting := 0, stepsAhead(position)
+	ahead, sitting := 0, stepsAhead(t.estimate.beatAt(now))
 	for i, v := range votes[:steps] {
 		if v > votes[ahead] {
 			ahead = i
 		}
 	}
-	if e.Sure && (t.pinned || votes[sitting]*P.Loyal > votes[ahead]) {
+	if t.estimate.Sure && (t.pinned || votes[sitting]*loyalty > votes[ahead]) {
 		ahead = sitting
 	}
-
-	cycle := float64(t.rhythm.cycle) / ticksPerBeat
-	beat := leader.beatAt(now) + float64(ahead*ticksPerStep)/ticksPerBeat
-	needed, agreement, barAgreement := P.Enter, P.Agree, P.BarSure
-	if e.Sure {
-		needed, agreement = P.Leave, P.Agree-0.2
-	}
-	if e.SureOfDownbeat {
-		barAgreement -= 0.2
-	}
-	e.At, e.Beat, e.Period = now, beat+math.Round((position-beat)/cycle)*cycle, leader.period
-	e.Sure = t.evidence > needed && chosen.related > agreement
-	tracksBar := t.rhythm.cycle == int(t.metre.Bar())*ticksPerStep
-	e.SureOfDownbeat = e.Sure && (t.pinned || tracksBar && votes[ahead] > barAgreement*chosen.weight)
+	return ahead, votes[ahead]
 }

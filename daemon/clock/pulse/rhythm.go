@@ -27,6 +27,7 @@ const (
 // A texture is a way of filling the bar, which music keeps to for a while.
 const textures = 7
 
+// A mix holds a number for each texture.
 type mix [textures]float64
 
 // rhythm holds the chance of each gap between chords, from each place in a metre.
@@ -53,8 +54,8 @@ func (r *rhythm) set(m music.Metre) {
 			continue
 		}
 		for t := range silent {
-			r.land[tick][t] = silent[t] * P.Fill[t][l]
-			silent[t] *= 1 - P.Fill[t][l]
+			r.land[tick][t] = silent[t] * fill[t][l]
+			silent[t] *= 1 - fill[t][l]
 			if tick < r.cycle {
 				r.leave[tick][t] = 1 / silent[t]
 			}
@@ -94,10 +95,10 @@ func (r *rhythm) step(from, to int, before, after *mix) float64 {
 	return chance
 }
 
-// accents returns how well a chord's cues suit each level.
-func accents(onBeat, onBar float64) (suit [levels]float64) {
-	for l := range suit {
-		suit[l] = exp(onBeat*P.BeatRank[l] + onBar*P.BarRank[l])
+// carry turns what step left into the chances of each texture at the next chord.
+func (m *mix) carry(after *mix, chance float64) {
+	keep := (1 - textureChange) / chance
+	for t := range m {
+		m[t] = keep*after[t] + textureChange*usualTextures[t]
 	}
-	return suit
 }

@@ -133,7 +133,7 @@ func (t *Tracker) begin(at float64) {
 	if resumes {
 		old.at, old.weight = (old.at+at)/2, 0.6
 		t.keep(old)
-		t.afresh, t.evidence = 0.25, min(t.evidence, P.Enter)
+		t.afresh, t.evidence = 0.25, min(t.evidence, becomeSure)
 	} else {
 		bar := float64(t.metre.Bar().Beats())
 		t.estimate = Estimate{At: at, Beat: math.Ceil(t.estimate.beatAt(at)/bar) * bar, Period: t.estimate.Period}
@@ -154,140 +154,7 @@ func (t *Tracker) onGrid(at float64, unit int) reading {
 	ticks := int(math.Round(e.beatAt(at)*ticksPerBeat/float64(unit))) * unit
 	return reading{
 		weight: 1, at: e.At + (float64(ticks)/ticksPerBeat-e.Beat)*e.Period, period: e.Period,
-		varAt: timing * timing, varPeriod: tempo * tempo * e.Period * e.Period, rubato: 1,
-		textures: P.Usual, tick: (ticks%t.rhythm.cycle + t.rhythm.cycle) % t.rhythm.cycle,
-	}
-}
-
-func (t *Tracker) update(c Chord, gap float64) {
-	const memory = 8
-	logGap := math.Log(gap)
-	if t.heard == 1 {
-		t.usualGap = logGap
-	}
-	long, held := max(-1.5, min(logGap-t.usualGap, 1.5)), c.length-t.held
-	t.usualGap += (logGap - t.usualGap) / float64(min(t.heard, memory))
-	t.held += held / memory
-	q := c.cues
-	a := attack{
-		at: c.At, variance: P.Noise0*P.Noise0 + P.Noise*P.Noise/float64(min(c.notes, 3)),
-		suit:       accents(P.Size*q.size+P.Depth*q.depth+P.Force*q.force+P.Novel*q.novelty, P.BarSize*q.size+P.BarDepth*q.depth+P.BarNovel*q.novelty),
-		suitBefore: accents(P.Long*long+P.Held*held, P.BarLong*long+P.BarHeld*held),
-	}
-
-	var cued float64 // what the cues alone make of the weights, which is no evidence of a pulse
-	best := 0
-	for i := range t.count {
-		r := &t.beam[i]
-		if t.exact {
-			r.period, r.varPeriod, r.covariance, r.rubato = t.expected, 0, 0, 0.1
-		} else {
-			r.weight *= t.preference(r.period, P.Pull*min(gap, 1))
-		}
-		cued += r.weight * a.suitBefore[t.rhythm.level[r.tick]]
-		if r.weight > t.beam[best].weight {
-			best = i
-		}
-	}
-	if t.count > 0 {
-		t.extend(&t.beam[best], &a) // first, so that the pool knows what is negligible
-		for i := range t.count {
-			if i != best {
-				t.extend(&t.beam[i], &a)
-			}
-		}
-		t.slip(t.beam[best], &a)
-	}
-	if !t.exact {
-		t.propose(gap, &a)
-	}
-	kept, total := t.pool.drain(&t.beam)
-	t.count = len(kept)
-	if t.count == 0 {
-		t.estimate.Sure = false
-		t.begin(c.At)
-		return
-	}
-	var suited float64
-	for i := range kept {
-		if kept[i].stray {
-			suited += kept[i].weight
-		} else {
-			suited += kept[i].weight / a.suit[t.rhythm.level[kept[i].tick]]
-		}
-	}
-	// In free time, the logarithm of a gap is taken to be spread evenly over a factor of nine.
-	const freeSpread, mostAgainst = 2.2, -2.5
-	odds := math.Log(total * suited / (cued + t.afresh) * gap * freeSpread)
-	if t.heard == 1 {
-		odds = min(max(odds, -1), 0.5) // any one gap fits some tempo
-	}
-	t.evidence = max(mostAgainst, P.Fade*t.evidence+max(odds, mostAgainst))
-	t.heard, t.lastAt, t.afresh = t.heard+1, c.At, P.Restart
-	t.decide(c.At)
-}
-
-// preference is a bell over the logarithm of the period, raised to a power.
-func (t *Tracker) preference(period, power float64) float64 {
-	z := 2 * (period - t.expected) / (period + t.expected) / P.Width
-	return 1 / (1 + power*z*z/2*(1+power*z*z/4))
-}
-
-// slip tries the best reading with its bar line elsewhere.
-func (t *Tracker) slip(r reading, a *attack) {
-	from, weight := r.tick, r.weight*P.Slip
-	if t.heard == 1 {
-		weight = r.weight * 0.05 // an upbeat
-	}
-	for shift := 2 * ticksPerStep; shift < t.rhythm.cycle; shift += 2 * ticksPerStep {
-		r.tick, r.weight = (from+shift)%t.rhythm.cycle, weight
-		if t.rhythm.level[r.tick] != levels {
-			t.extend(&r, a)
-		}
-	}
-}
-
-// propose adds readings that start from the last two chords alone.
-func (t *Tracker) propose(gap float64, a *attack) {
-	opening := [levels]float64{1, 0.8, 0.8, 0.5, 0.1, 0.1, 0.02}
-	if t.heard == 1 {
-		opening = [levels]float64{1, 0.04, 0.06, 0.03, 0.003, 0.005, 0.001}
-		if t.pinned {
-			opening = [levels]float64{downbeat: 1}
-		}
-	}
-	var sum float64
-	for _, l := range t.rhythm.level[:t.rhythm.cycle] {
-		if l != levels {
-			sum += opening[l]
-		}
-	}
-	for _, ticks := range [...]int{3, 4, 6, 8, 9, 12, 18, 24, 36, 48, 72} {
-		beats := float64(ticks) / ticksPerBeat
-		period := gap / beats
-		if period < shortest || period > longest {
-			continue
-		}
-		density := t.afresh / sum * t.preference(period, 1) / (2.5 * P.Width * gap)
-		for from, l := range t.rhythm.level[:t.rhythm.cycle] {
-			to := from + ticks
-			if l == levels || t.rhythm.level[to] == levels {
-				continue
-			}
-			var after mix
-			chance := t.rhythm.step(from, to, &P.Usual, &after)
-			tick := int(t.rhythm.wrap[to])
-			r := t.pool.add(density*opening[l]*chance*a.suit[t.rhythm.level[to]], tick, period, false)
-			if r == nil {
-				continue
-			}
-			*r = reading{
-				weight: r.weight, at: a.at, period: period, tick: tick, rubato: 2,
-				varAt: a.variance, covariance: a.variance / beats, varPeriod: 2 * a.variance / (beats * beats),
-			}
-			for i := range after {
-				r.textures[i] = (1-P.Switch)*after[i]/chance + P.Switch*P.Usual[i]
-			}
-		}
+		varAt: timing * timing, varPeriod: tempo * tempo * e.Period * e.Period,
+		textures: usualTextures, tick: (ticks%t.rhythm.cycle + t.rhythm.cycle) % t.rhythm.cycle,
 	}
 }
