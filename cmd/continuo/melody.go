@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,7 +145,11 @@ func melodyTable(rows [][]string) string {
 	return text.String()
 }
 
-func melodyKeepInputs(output string, inputs ...string) error {
+// checkMelodyOutput refuses, before any work is done, an output that is an input or has no folder.
+func checkMelodyOutput(output string, inputs ...string) error {
+	if _, err := os.Stat(filepath.Dir(output)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", output, err)
+	}
 	target, err := os.Stat(output)
 	for _, input := range inputs {
 		if source, e := os.Stat(input); err == nil && e == nil && os.SameFile(source, target) {

@@ -34,7 +34,7 @@ func melodyContinueCommand() *cobra.Command {
 	cmd.Flags().StringVar(&f.model, "model", "", "a model made by 'melody train'")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the MIDI file to write")
 	cmd.Flags().IntVar(&f.bars, "bars", 8, "how many bars to add, 1 to 256")
-	cmd.Flags().Float64Var(&f.temperature, "temperature", 0.9, "0 takes the likeliest pitch, 1 draws as the model expects, up to 2")
+	cmd.Flags().Float64Var(&f.temperature, "temperature", 1, "0 takes the likeliest pitch, 1 draws as the model expects, up to 2")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
 }
@@ -46,7 +46,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 	if !(f.temperature >= 0 && f.temperature <= 2) {
 		return errors.New("--temperature is from 0 to 2")
 	}
-	if err := melodyKeepInputs(f.output, args[0], f.model); err != nil {
+	if err := checkMelodyOutput(f.output, args[0], f.model); err != nil {
 		return err
 	}
 	file, err := midifile.ReadFile(args[0])
@@ -83,5 +83,6 @@ func (f *melodyContinuation) predictor(ctx context.Context, tune study.Tune) (st
 	if f.model != "" || o.Arch == study.Best {
 		return openPredictor(f.model)
 	}
+	o.Transpose = false // one melody is too little to find its key again
 	return study.Train(ctx, []study.Tune{tune}, o)
 }

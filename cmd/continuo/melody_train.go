@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/model/melody/study"
+	"continuo/ports/tunes"
 )
 
 type melodyTraining struct {
@@ -50,8 +51,13 @@ func (f *melodyTraining) run(cmd *cobra.Command, paths []string) error {
 	if f.output == f.picture {
 		return errors.New("-o needs a file name of its own")
 	}
-	if err := errors.Join(melodyKeepInputs(f.output, paths...), melodyKeepInputs(f.picture, paths...)); err != nil {
-		return err
+	for _, output := range []string{f.output, f.picture} {
+		if tunes.IsMusic(output) { // it could be an input, deep in a folder
+			return fmt.Errorf("%s is named like music; choose another output", output)
+		}
+		if err := checkMelodyOutput(output, paths...); err != nil {
+			return err
+		}
 	}
 	all, err := f.load(cmd, paths)
 	if err != nil {

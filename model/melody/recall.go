@@ -32,30 +32,35 @@ const noStep = -128
 
 // advance moves every alignment on by one note.
 func (m *memory) advance(p music.Pitch, step int) {
+	const floor = 1e-9 // keeps the fading counts from turning subnormal and slow
 	for i := m.count - 1; i >= 0; i-- {
-		var before, now alignment
+		before, now := &unaligned, &m.alignments[i]
 		if i > 0 {
-			before = m.alignments[i-1]
+			before = &m.alignments[i-1]
 		}
-		now.near, now.far, now.moved = 0.7*before.near, 0.9*before.far, 0.75*before.moved
+		*now = alignment{}
+		now.near, now.far, now.moved = 0.7*before.near+floor, 0.9*before.far+floor, 0.75*before.moved+floor
 		if music.Pitch(m.pitches[i]) == p {
 			now.run[byPitch] = min(before.run[byPitch], 100) + 1
 			now.near++
 			now.far++
 		}
-		if then := int(m.steps[i]); then != noStep && step != noStep {
-			if then == step {
-				now.run[byInterval] = min(before.run[byInterval], 100) + 1
-				now.moved += 0.4
-			}
-			if then == step || then*step > 0 && then-step <= 1 && step-then <= 1 {
-				now.run[byShape] = min(before.run[byShape], 100) + 1
-				now.moved += 0.6
-			}
+		then := int(m.steps[i])
+		if max(then-step, step-then) > 1 || then == noStep || step == noStep {
+			continue
 		}
-		m.alignments[i] = now
+		if then == step {
+			now.run[byInterval] = min(before.run[byInterval], 100) + 1
+			now.moved += 0.4
+		}
+		if then == step || then*step > 0 {
+			now.run[byShape] = min(before.run[byShape], 100) + 1
+			now.moved += 0.6
+		}
 	}
 }
+
+var unaligned alignment
 
 // store remembers a note, forgetting the oldest if there is no room.
 func (m *memory) store(p music.Pitch, step int) {

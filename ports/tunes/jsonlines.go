@@ -21,9 +21,20 @@ const maxBytes = 64 << 20
 
 // record is one line of the file. Only pitches is required.
 type record struct {
-	Origin, ID, Meter          string
+	Origin, ID, Meter          label
 	Pitches, Durations, Onsets []float64
 	Fold                       *int
+}
+
+// label is text that may have been written as a number.
+type label string
+
+func (l *label) UnmarshalJSON(data []byte) error {
+	if data[0] >= '0' && data[0] <= '9' {
+		*l = label(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(l))
 }
 
 func readJSONLinesFile(path string) ([]Tune, error) {
@@ -74,15 +85,15 @@ func parse(line []byte, number int) (tune Tune, err error) {
 	if err := json.Unmarshal(line, &r); err != nil {
 		return Tune{}, fmt.Errorf(`want one melody a line, such as {"pitches": [60, 62]}: %w`, err)
 	}
-	tune.Origin, tune.Fold = cmp.Or(r.Origin, "all"), noFold
-	tune.Name = cmp.Or(r.ID, fmt.Sprint("line ", number))
+	tune.Origin, tune.Fold = cmp.Or(string(r.Origin), "all"), noFold
+	tune.Name = cmp.Or(string(r.ID), fmt.Sprint("line ", number))
 	tune.Group = tune.Name
 	if r.Fold != nil {
-		if tune.Fold = *r.Fold; tune.Fold < 0 || tune.Fold >= Folds {
-			return Tune{}, fmt.Errorf("fold %d is not from 0 to %d", tune.Fold, Folds-1)
+		if tune.Fold = *r.Fold; tune.Fold < 0 || tune.Fold >= foldCount {
+			return Tune{}, fmt.Errorf("fold %d is not from 0 to %d", tune.Fold, foldCount-1)
 		}
 	}
-	if metre, err := music.ParseMetre(r.Meter); err == nil { // anything else is free metre
+	if metre, err := music.ParseMetre(string(r.Meter)); err == nil { // anything else is free metre
 		tune.Metres = []music.MetreChange{{Metre: metre}}
 	}
 	tune.Notes, err = r.notes()

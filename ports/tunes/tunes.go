@@ -13,12 +13,9 @@ import (
 	"continuo/ports/corpus"
 )
 
-// Folds is the number of cross-validation folds.
-const Folds = 10
+const foldCount, noFold = 10, -1
 
-const noFold = -1
-
-// Tune is a melody of at least one note, in time order. Its Piece's Notes never overlap if it came from MIDI.
+// Tune is a melody of at least one note, in time order. Fold is from 0 to 9.
 type Tune struct {
 	music.Piece
 	Origin string
@@ -61,6 +58,13 @@ func IsJSONLines(path string) bool {
 	return endsIn(path, ".jsonl", ".jsonl.gz", ".ndjson", ".json", ".json.gz")
 }
 
+func isMIDI(path string) bool { return endsIn(path, ".mid", ".midi", ".kar", ".rmi", ".smf") }
+
+func isArchive(path string) bool { return endsIn(path, ".tar.gz", ".tgz") }
+
+// IsMusic reports whether Load would read a file of this name.
+func IsMusic(path string) bool { return IsJSONLines(path) || isMIDI(path) || isArchive(path) }
+
 func endsIn(name string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(strings.ToLower(name), s) })
 }
@@ -77,7 +81,7 @@ func children(path string) []string {
 		}
 		if isCollection(child) {
 			inside, nested = append(inside, child), true
-		} else if endsIn(child, ".mid", ".midi", ".kar", ".rmi", ".smf") {
+		} else if isMIDI(child) {
 			inside = append(inside, child)
 		}
 	}
@@ -89,7 +93,7 @@ func children(path string) []string {
 
 func isCollection(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (info.IsDir() || endsIn(path, ".tar.gz", ".tgz"))
+	return err == nil && (info.IsDir() || isArchive(path))
 }
 
 // originOf names a folder or archive, or the folder that a file is in.
@@ -130,7 +134,7 @@ func deal(tunes []Tune) {
 		}
 		group := [2]string{t.Origin, t.Group}
 		if _, known := folds[group]; !known {
-			folds[group] = dealt[t.Origin] % Folds
+			folds[group] = dealt[t.Origin] % foldCount
 			dealt[t.Origin]++
 		}
 		t.Fold = folds[group]

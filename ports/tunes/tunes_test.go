@@ -15,14 +15,14 @@ import (
 	"continuo/ports/midifile"
 )
 
-const clean = `{"origin":"here","id":"a","pitches":[60,62],"durations":[1,0.5],"onsets":[0,2],"meter":"6/8","fold":3}
+const clean = `{"origin":"here","id":7,"pitches":[60,62],"durations":[1,0.5],"onsets":[0,2],"meter":"6/8","fold":3}
 {"pitches":[64.0],"meter":null}
 `
 
 func TestJSONLinesAsPeopleSaveThem(t *testing.T) {
 	want := []Tune{
 		{music.Piece{
-			Name: "a", Group: "a", Metres: []music.MetreChange{{Metre: music.Metre{Count: 6, Unit: 8}}},
+			Name: "7", Group: "7", Metres: []music.MetreChange{{Metre: music.Metre{Count: 6, Unit: 8}}},
 			Notes: []music.Note{{End: 1, Pitch: 60, Velocity: 80}, {Start: 2, End: 2.5, Pitch: 62, Velocity: 80}},
 		}, "here", 3},
 		{music.Piece{Name: "line 2", Group: "line 2", Notes: []music.Note{{End: 1, Pitch: 64, Velocity: 80}}}, "all", noFold},
