@@ -23,26 +23,57 @@ type Set struct {
 	Steps int
 }
 
-// mostTransposition is how far training examples move either way, in semitones.
-const mostTransposition = 6
+// MostTransposition is how far training examples move either way, in semitones.
+const MostTransposition = 6
 
-func transposition(random *rand.Rand) int {
-	return random.IntN(2*mostTransposition+1) - mostTransposition
-}
+func transposition(random *rand.Rand) int { return within(MostTransposition, random) }
 
-// FromRolls makes a set from a benchmark's piano rolls.
-func FromRolls(train, valid [][]music.Keys) (set Set) {
+func within(reach int, random *rand.Rand) int { return random.IntN(2*reach+1) - reach }
+
+// FromRolls makes a set from a benchmark's piano rolls. Training examples move by up to reach semitones.
+func FromRolls(train, valid [][]music.Keys, reach int) (set Set) {
 	train = slices.DeleteFunc(slices.Clone(train), func(roll []music.Keys) bool { return len(roll) == 0 })
 	for _, roll := range train {
 		set.Steps += len(roll)
 	}
 	for _, roll := range valid {
-		set.Valid = append(set.Valid, Roll(roll, 0))
+		if len(roll) > 0 {
+			set.Valid = append(set.Valid, Roll(roll, 0))
+		}
 	}
 	set.Draw = func(random *rand.Rand) *model.Example {
-		return Roll(train[random.IntN(len(train))], transposition(random))
+		return Roll(train[random.IntN(len(train))], within(reach, random))
 	}
 	return set
+}
+
+// Transpose moves each example by its own random interval, as training does.
+func Transpose(examples []*model.Example, random *rand.Rand) {
+	for _, example := range examples {
+		transpose(example.Steps, transposition(random))
+	}
+}
+
+// WithoutRepeats returns an example with one step for each run of equal frames.
+func WithoutRepeats(example *model.Example) *model.Example {
+	changes := &model.Example{Kind: model.Changes}
+	for i, step := range example.Steps {
+		if keys := step.Target.Sounding; i == 0 || keys != example.Steps[i-1].Target.Sounding {
+			changes.Steps = append(changes.Steps, change(keys, music.NoSymbol))
+		}
+	}
+	return changes
+}
+
+// Shortened keeps the starts of the valid examples, about that many steps in all, for a network that is slow to score.
+func (s Set) Shortened(steps int) Set {
+	const shortest = 128
+	valid, every := s.Valid, 1+len(s.Valid)*shortest/2/steps
+	s.Valid = nil
+	for i := 0; i < len(valid); i += every {
+		s.Valid = append(s.Valid, &model.Example{Kind: valid[i].Kind, Steps: valid[i].Steps[:min(len(valid[i].Steps), max(shortest, steps/len(valid)))]})
+	}
+	return s
 }
 
 // Roll makes an example of a bare piano roll, in which a key is struck only when it starts.
@@ -98,7 +129,7 @@ func (w *Work) IsLine() bool { return 10*len(w.melody()) >= 9*len(w.Notes) }
 
 // FromPieces makes a set from pieces that have notes. A style with ten times
 // the music is drawn about twice as often, so that the small ones are learned too.
-func FromPieces(train, valid []music.Piece) (set Set) {
+func FromPieces(train, valid Shelf) (set Set) {
 	set.Draw, set.Steps = drawFrom(train)
 	if len(valid) == 0 {
 		return set
@@ -111,14 +142,14 @@ func FromPieces(train, valid []music.Piece) (set Set) {
 	return set
 }
 
-func drawFrom(pieces []music.Piece) (draw func(*rand.Rand) *model.Example, steps int) {
-	var byStyle [len(music.StyleNames)][]*Work
+func drawFrom(pieces Shelf) (draw func(*rand.Rand) *model.Example, steps int) {
+	var byStyle [len(music.StyleNames)]Shelf
 	var weights [len(music.StyleNames)]float64
-	for i := range pieces {
-		work := NewWork(&pieces[i])
-		byStyle[work.Style] = append(byStyle[work.Style], work)
-		weights[work.Style] += float64(work.Steps)
-		steps += int(work.Steps)
+	for _, piece := range pieces {
+		style := piece.outline.Style
+		byStyle[style] = append(byStyle[style], piece)
+		weights[style] += float64(piece.steps)
+		steps += int(piece.steps)
 	}
 	for style, size := range weights {
 		weights[style] = math.Pow(size, 0.35)
@@ -126,7 +157,7 @@ func drawFrom(pieces []music.Piece) (draw func(*rand.Rand) *model.Example, steps
 	return func(random *rand.Rand) *model.Example {
 		for {
 			works := byStyle[pick(random, weights[:]...)]
-			if example := (take{works[random.IntN(len(works))], random}).example(); len(example.Steps) > 0 {
+			if example := (take{works[random.IntN(len(works))].work(), random}).example(); len(example.Steps) > 0 {
 				return example
 			}
 		}

@@ -15,6 +15,9 @@ import (
 // Default names the built-in model wherever a path is asked for.
 const Default = "default"
 
+// Architectures lists the kinds of network that a model may hold.
+var Architectures = []string{lanes.Arch}
+
 //go:embed default.safetensors
 var builtIn []byte
 
@@ -65,10 +68,15 @@ func FromFile(file *modelfile.File) (m *Model, err error) {
 	return m, nil
 }
 
-// Write saves the model whole or not at all.
-func (m *Model) Write(path string) error {
+func (m *Model) file() *modelfile.File {
 	file := &modelfile.File{Meta: map[string]string{}, Tensors: map[string]modelfile.Tensor{}}
 	m.Network.Store(file)
 	m.Vocabulary.Store(file)
-	return file.Write(path)
+	return file
 }
+
+// Arch returns which of Architectures the network is.
+func (m *Model) Arch() string { return m.file().Arch }
+
+// Write saves the model whole or not at all.
+func (m *Model) Write(path string) error { return m.file().Write(path) }

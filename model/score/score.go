@@ -2,6 +2,7 @@
 package score
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -43,7 +44,7 @@ func Loss(n model.Network, examples []*model.Example) float64 {
 	}) {
 		total, steps = total+loss, steps+float64(len(examples[i].Steps))
 	}
-	return total / steps
+	return total / max(steps, 1)
 }
 
 // Figures are the benchmark measures. Accuracies are percentages of right keys
@@ -61,6 +62,9 @@ type Figures struct {
 	// Repeat accuracy is that of guessing the last frame again.
 	RepeatPooled float64 `json:"repeat_pooled"`
 	RepeatEq20   float64 `json:"repeat_eq20"`
+	// Random accuracy is that of tossing a coin for each key.
+	RandomPooled float64 `json:"random_pooled"`
+	RandomEq20   float64 `json:"random_eq20"`
 }
 
 const samples, majority = 8, 3
@@ -89,26 +93,31 @@ func (a *Accuracy) Percent() (pooled, eq20 float64) {
 }
 
 type tally struct {
-	nll                       float64
-	expected, decoded, repeat Accuracy
+	nll                               float64
+	expected, decoded, repeat, random Accuracy
 }
 
 // Evaluate scores every step, the first included. Samples are drawn at the given temperature.
-func Evaluate(n model.Network, examples []*model.Example, temperature float32, seed uint64) (f Figures) {
+func Evaluate(ctx context.Context, n model.Network, examples []*model.Example, temperature float32, seed uint64) (f Figures, err error) {
 	var all tally
 	for _, t := range Each(n, examples, func(i int, s model.Stream) tally {
+		if ctx.Err() != nil {
+			return tally{}
+		}
 		return evaluate(examples[i], s, &model.Draw{Random: rand.New(rand.NewPCG(seed, uint64(i))), Temperature: temperature, Allowed: music.Piano})
 	}) {
 		all.nll += t.nll
 		all.expected.merge(t.expected)
 		all.decoded.merge(t.decoded)
 		all.repeat.merge(t.repeat)
+		all.random.merge(t.random)
 	}
 	f.Frames, f.NLL = int(all.repeat.frames), all.nll/max(all.repeat.frames, 1)
 	f.ExpectedPooled, f.ExpectedEq20 = all.expected.Percent()
 	f.DecodedPooled, f.DecodedEq20 = all.decoded.Percent()
 	f.RepeatPooled, f.RepeatEq20 = all.repeat.Percent()
-	return f
+	f.RandomPooled, f.RandomEq20 = all.random.Percent()
+	return f, ctx.Err()
 }
 
 func evaluate(example *model.Example, s model.Stream, draw *model.Draw) (t tally) {
@@ -127,7 +136,17 @@ func evaluate(example *model.Example, s model.Stream, draw *model.Draw) (t tally
 		}
 		t.decoded.Add(atLeast[majority-1], truth)
 		t.repeat.Add(last, truth)
+		t.random.Add(tossKeys(draw.Random), truth)
 		last = truth
 	})
 	return t
+}
+
+func tossKeys(random *rand.Rand) (keys music.Keys) {
+	for p := range music.Piano.All() {
+		if random.Uint64()&1 == 0 {
+			keys = keys.With(p)
+		}
+	}
+	return keys
 }

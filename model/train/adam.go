@@ -22,23 +22,30 @@ func newAdam(size int) *adam {
 	return &adam{mean: make([]float32, size), square: make([]float32, size)}
 }
 
-// step moves the weights, and destroys the gradient.
-func (a *adam) step(weights, gradient []float32, rate, decay float32) {
+// step moves the weights by that share of the gradient, which it destroys.
+func (a *adam) step(weights, gradient []float32, share, rate, decay float32) {
+	const block = 2048 // the passes over one block stay in the first-level cache
 	a.steps++
-	if length := float32(math.Sqrt(float64(f32.SumOfSquares(gradient)))); length > longest {
-		f32.Scale(gradient, gradient, longest/length)
+	if length := share * float32(math.Sqrt(float64(f32.SumOfSquares(gradient)))); length > longest {
+		share *= longest / length
 	}
-	const floor = 1e-25 // keeps the moments of unused weights from going denormal
-	f32.Affine(a.mean, a.mean, meanKeep, floor)
-	f32.AddScaled(a.mean, 1-meanKeep, gradient)
-	f32.Mul(gradient, gradient, gradient)
-	f32.Affine(a.square, a.square, squareKeep, floor)
-	f32.AddScaled(a.square, 1-squareKeep, gradient)
-
 	warmed := func(keep float64) float64 { return 1 - math.Pow(keep, float64(a.steps)) }
-	f32.Sqrt(gradient, a.square)
-	f32.Affine(gradient, gradient, float32(1/math.Sqrt(warmed(squareKeep))), 1e-8)
-	f32.Div(gradient, a.mean, gradient)
-	f32.Scale(weights, weights, 1-rate*decay)
-	f32.AddScaled(weights, -rate/float32(warmed(meanKeep)), gradient)
+	unbias, stride := float32(1/math.Sqrt(warmed(squareKeep))), rate/float32(warmed(meanKeep))
+	for from := 0; from < len(weights); from += block {
+		to := min(from+block, len(weights))
+		w, g, mean, square := weights[from:to], gradient[from:to], a.mean[from:to], a.square[from:to]
+		f32.Scale(g, g, share)
+		const floor = 1e-25 // keeps the moments of unused weights from going denormal
+		f32.Affine(mean, mean, meanKeep, floor)
+		f32.AddScaled(mean, 1-meanKeep, g)
+		f32.Mul(g, g, g)
+		f32.Affine(square, square, squareKeep, floor)
+		f32.AddScaled(square, 1-squareKeep, g)
+
+		f32.Sqrt(g, square)
+		f32.Affine(g, g, unbias, 1e-8)
+		f32.Div(g, mean, g)
+		f32.Scale(w, w, 1-rate*decay)
+		f32.AddScaled(w, -stride, g)
+	}
 }

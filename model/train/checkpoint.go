@@ -3,6 +3,7 @@ package train
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"continuo/model/modelfile"
 )
@@ -10,7 +11,12 @@ import (
 const checkpointArch = "checkpoint"
 
 func (t *Trainer) state() map[string][]float32 {
-	return map[string][]float32{"weights": t.network.Weights().Data, "best": t.best, "mean": t.optimiser.mean, "square": t.optimiser.square}
+	return map[string][]float32{"weights": t.network.Weights().Data, "best": t.best, "mean": t.optimiser.mean, "square": t.optimiser.square, "average": t.average}
+}
+
+// checkpointInterval keeps the cost of saving that many weights to a small share of the run.
+func checkpointInterval(weights int) time.Duration {
+	return 30 * time.Second * time.Duration(1+weights/2_000_000)
 }
 
 // fingerprint tells one run from another.

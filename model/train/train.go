@@ -19,26 +19,6 @@ import (
 	"continuo/model/score"
 )
 
-// Recipe says how to train. The same recipe and data give the same weights on any number of cores.
-type Recipe struct {
-	Steps  int     // of the optimiser
-	Batch  int     // windows in each step
-	Shard  int     // windows that one core takes at once; it divides Batch
-	Length int     // of a window
-	Rate   float32 // the peak: it warms up, then falls along a cosine
-	Decay  float32
-	Checks int // how many times the valid examples are scored
-	Seed   uint64
-}
-
-// Default is the recipe for lanes.
-var Default = Recipe{Steps: 3000, Batch: 16, Shard: 1, Length: 128, Rate: 6e-3, Decay: 0.05, Checks: 10}
-
-func (r Recipe) rateAt(step int) float32 {
-	warm := float64(step) / float64(min(100, r.Steps/10+1))
-	return r.Rate * float32(min(warm, 0.5+0.5*math.Cos(math.Pi*float64(step)/float64(r.Steps))))
-}
-
 // Progress is how far a run has come.
 type Progress struct {
 	Step       int     `json:"steps"`
@@ -50,6 +30,13 @@ type Progress struct {
 	BestStep   int     `json:"best_step"`
 }
 
+// Settler is a network whose streams run on something derived from its weights,
+// such as the statistics of batch normalisation.
+type Settler interface {
+	// Settle brings the streams up to date with the weights, given a source of training examples.
+	Settle(draw func(*rand.Rand) *model.Example)
+}
+
 // Trainer is one run.
 type Trainer struct {
 	Progress
@@ -58,6 +45,7 @@ type Trainer struct {
 	data      dataset.Set
 	optimiser *adam
 	best      []float32
+	average   []float32 // nil unless the recipe asks for it
 	learners  []model.Learner
 	gradients [][]float32 // one for each shard
 	// pool holds examples part-way through. Each step takes the next window of
@@ -74,6 +62,9 @@ func New(network model.Trainable, data dataset.Set, recipe Recipe) (*Trainer, er
 	}
 	weights := network.Weights().Data
 	t := &Trainer{recipe: recipe, network: network, data: data, optimiser: newAdam(len(weights)), best: slices.Clone(weights)}
+	if recipe.Average > 0 {
+		t.average = slices.Clone(weights)
+	}
 	for range recipe.Batch / recipe.Shard {
 		t.gradients = append(t.gradients, make([]float32, len(weights)))
 	}
@@ -98,15 +89,15 @@ func (t *Trainer) Run(ctx context.Context, checkpoint string, report func(Progre
 		t.check()
 		t.FirstValid = t.BestValid
 	}
-	saved := time.Now()
-	for t.Step < t.recipe.Steps && ctx.Err() == nil {
+	interval, saved := checkpointInterval(len(t.best)), time.Now()
+	for !t.Done() && ctx.Err() == nil {
 		if err := t.Advance(); err != nil {
 			return err
 		}
-		if checks := t.recipe.Checks; t.Step*checks/t.recipe.Steps > (t.Step-1)*checks/t.recipe.Steps || ctx.Err() != nil {
+		if t.checksBy(t.Step) > t.checksBy(t.Step-1) {
 			t.check()
 		}
-		if checkpoint != "" && (time.Since(saved) > 30*time.Second || ctx.Err() != nil) {
+		if checkpoint != "" && time.Since(saved) > interval {
 			if err := t.save(checkpoint); err != nil {
 				return err
 			}
@@ -114,19 +105,48 @@ func (t *Trainer) Run(ctx context.Context, checkpoint string, report func(Progre
 		}
 		report(t.Progress)
 	}
+	var err error
+	if !t.Done() {
+		if t.check(); checkpoint != "" {
+			err = t.save(checkpoint)
+		}
+	}
 	copy(t.network.Weights().Data, t.best)
-	return nil
+	t.settle()
+	return err
+}
+
+func (t *Trainer) checksBy(step int) int { return step * t.recipe.Checks / t.recipe.Steps }
+
+// Done reports whether the recipe's steps or its patience have run out.
+func (t *Trainer) Done() bool {
+	stale := t.checksBy(t.Step) - t.checksBy(t.BestStep)
+	return t.Step >= t.recipe.Steps || t.recipe.Patience > 0 && stale >= t.recipe.Patience
+}
+
+func (t *Trainer) settle() {
+	if network, ok := t.network.(Settler); ok {
+		network.Settle(t.data.Draw)
+	}
 }
 
 // check keeps the weights if they are the best so far, or if there is nothing to judge them by.
 func (t *Trainer) check() {
+	weights := t.network.Weights().Data
+	if t.average != nil {
+		latest := t.gradients[0] // free between steps
+		copy(latest, weights)
+		copy(weights, t.average)
+		defer copy(weights, latest)
+	}
 	var loss float64
 	if len(t.data.Valid) > 0 {
+		t.settle()
 		loss = score.Loss(t.network, t.data.Valid)
 	}
 	if t.Step == 0 || loss <= t.BestValid {
 		t.BestValid, t.BestStep = loss, t.Step
-		copy(t.best, t.network.Weights().Data)
+		copy(t.best, weights)
 	}
 }
 
@@ -135,6 +155,7 @@ func (t *Trainer) Advance() error {
 	began := time.Now()
 	batch := t.pool[t.Step*t.recipe.Batch%len(t.pool):][:t.recipe.Batch]
 	losses := make([]float32, len(t.gradients))
+	restore := t.shake()
 	var next atomic.Int64
 	var workers errgroup.Group
 	for _, learner := range t.learners {
@@ -151,7 +172,8 @@ func (t *Trainer) Advance() error {
 			return err
 		})
 	}
-	if err := workers.Wait(); err != nil {
+	err := workers.Wait()
+	if restore(); err != nil {
 		return err
 	}
 	frames := 0
@@ -166,14 +188,32 @@ func (t *Trainer) Advance() error {
 	for _, part := range t.gradients[1:] {
 		f32.Add(gradient, gradient, part)
 	}
-	f32.Scale(gradient, gradient, 1/float32(frames))
 	t.Step++
-	t.optimiser.step(t.network.Weights().Data, gradient, t.recipe.rateAt(t.Step), t.recipe.Decay)
+	weights := t.network.Weights().Data
+	t.optimiser.step(weights, gradient, 1/float32(frames), t.recipe.rateAt(t.Step), t.recipe.Decay)
+	if t.average != nil {
+		fresh := 1 / (1 + min(t.recipe.Average*float32(t.recipe.Steps), float32(t.Step)/4))
+		f32.Scale(t.average, t.average, 1-fresh)
+		f32.AddScaled(t.average, fresh, weights)
+	}
 
 	t.Frames, t.frames, t.busy = t.Frames+frames, t.frames+frames, t.busy+time.Since(began)
 	t.FramesPerS = float64(t.frames) / t.busy.Seconds()
 	t.Loss += (loss - t.Loss) / float64(min(t.Step, 50))
 	return nil
+}
+
+// shake adds the recipe's noise to the weights.
+func (t *Trainer) shake() (restore func()) {
+	if t.recipe.Noise == 0 {
+		return func() {}
+	}
+	weights, random := t.network.Weights().Data, rand.New(rand.NewPCG(^t.recipe.Seed, uint64(t.Step)))
+	steady := slices.Clone(weights)
+	for i := range weights {
+		weights[i] += t.recipe.Noise * float32(random.NormFloat64())
+	}
+	return func() { copy(weights, steady) }
 }
 
 func (t *Trainer) turnPage(w *model.Window, random *rand.Rand) {

@@ -3,6 +3,7 @@
 package corpus
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -35,22 +36,28 @@ type Skipped struct {
 func (s Skipped) String() string { return fmt.Sprintf("%q: %s", s.Path, s.Reason) }
 
 // loaded is what became of one file.
-type loaded struct {
+type loaded[T any] struct {
 	path        string
-	piece       music.Piece
+	digest      T
 	fingerprint [sha256.Size]byte
 	err         error
 }
 
-// Load reads MIDI files, folders of them at any depth, and .tar.gz archives, on
-// all cores. Pieces come in the order of paths, and by path within each, so an
-// archive and its unpacked folder give the same list. Broken files, files with
-// no pitched notes and repeats of the same notes are skipped. It is an error if
-// one of paths does not exist, but not if there are no pieces.
-func Load(paths ...string) (pieces []music.Piece, skipped []Skipped, err error) {
+// Load is Scan for whole pieces.
+func Load(paths ...string) ([]music.Piece, []Skipped, error) {
+	return Scan(context.Background(), paths, func(e *Entry) (music.Piece, error) { return e.Piece, nil })
+}
+
+// Scan reads MIDI files, folders of them at any depth, and .tar.gz archives, on
+// all cores, and keeps only what digest makes of each. Results come in the order
+// of paths, and by path within each, so an archive and its unpacked folder give
+// the same list. Broken files, files with no pitched notes, repeats of the same
+// notes and files that digest refuses are skipped. It is an error if one of
+// paths does not exist, but not if there are no pieces.
+func Scan[T any](ctx context.Context, paths []string, digest func(*Entry) (T, error)) (digests []T, skipped []Skipped, err error) {
 	firstWith := map[[sha256.Size]byte]string{}
 	for _, root := range paths {
-		files, err := loadAll(root)
+		files, err := scanRoot(ctx, root, digest)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -63,27 +70,33 @@ func Load(paths ...string) (pieces []music.Piece, skipped []Skipped, err error) 
 				continue
 			}
 			firstWith[file.fingerprint] = file.path
-			pieces = append(pieces, file.piece)
+			digests = append(digests, file.digest)
 		}
 	}
-	return pieces, skipped, nil
+	return digests, skipped, nil
 }
 
-func loadAll(root string) ([]*loaded, error) {
-	var files []*loaded
+func scanRoot[T any](ctx context.Context, root string, digest func(*Entry) (T, error)) ([]*loaded[T], error) {
+	var files []*loaded[T]
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	err := walk(root, func(path string, read reader) {
-		file := &loaded{path: path}
+		file := &loaded[T]{path: path}
 		files = append(files, file)
 		workers.Go(func() error {
-			file.piece, file.err = readPiece(path, read)
-			file.fingerprint = fingerprint(file.piece.Notes)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			var entry *Entry
+			if entry, file.err = readEntry(root, path, read); entry != nil {
+				file.fingerprint = fingerprint(entry.Notes)
+				file.digest, file.err = digest(entry)
+			}
 			return nil
 		})
 	})
 	err = errors.Join(err, workers.Wait())
-	slices.SortStableFunc(files, func(a, b *loaded) int {
+	slices.SortStableFunc(files, func(a, b *loaded[T]) int {
 		return strings.Compare(filepath.ToSlash(a.path), filepath.ToSlash(b.path))
 	})
 	return files, err
@@ -92,10 +105,10 @@ func loadAll(root string) ([]*loaded, error) {
 // jazzTake matches what follows the title in the name of a jazz solo.
 var jazzTake = regexp.MustCompile(`-\d+\.[^.]*$`)
 
-func readPiece(location string, read reader) (music.Piece, error) {
+func readEntry(root, location string, read reader) (*Entry, error) {
 	file, err := read()
 	if err != nil {
-		return music.Piece{}, err
+		return nil, err
 	}
 	piece := file.Piece(filepath.Base(location))
 	piece.Style = styleOf(location)
@@ -105,11 +118,11 @@ func readPiece(location string, read reader) (music.Piece, error) {
 	separateLabels(&piece, file)
 	switch {
 	case len(piece.Notes) == 0:
-		return music.Piece{}, errors.New("no pitched notes")
+		return nil, errors.New("no pitched notes")
 	case file.Beats(file.End()) > MaxBeats:
-		return music.Piece{}, fmt.Errorf("over the limit of %.0f beats for a piece", MaxBeats)
+		return nil, fmt.Errorf("over the limit of %.0f beats for a piece", MaxBeats)
 	}
-	return piece, nil
+	return &Entry{Piece: piece, Path: location, root: root, file: file}, nil
 }
 
 // styleOf goes by the nearest enclosing folder or archive named like a style.

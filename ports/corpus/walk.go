@@ -43,8 +43,7 @@ func walkFolder(folder string, enclosing []os.FileInfo, found func(string, reade
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		_, archive := cutArchiveSuffix(path)
-		wanted := (archive || isMIDI(path)) && !isAppleDouble(path)
+		wanted := IsMusic(path) && !isAppleDouble(path)
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			if wanted {
@@ -101,6 +100,12 @@ func walkArchive(path string, found func(string, reader)) error {
 		}
 		found(filepath.Join(path, member.Name), func() (*midifile.File, error) { return midifile.Read(bytes.NewReader(data)) })
 	}
+}
+
+// IsMusic reports whether a path is named like a file that a folder's scan would read.
+func IsMusic(path string) bool {
+	_, archive := cutArchiveSuffix(path)
+	return archive || isMIDI(path)
 }
 
 func isMIDI(path string) bool {
