@@ -35,7 +35,7 @@ const (
 	Heard ReportKind = iota
 	// Predicted follows Heard three times: Rank from 1, Chance, Keys and Chord.
 	Predicted
-	// Reharmonised is a chord that was played as Original, and sounds as Keys and Chord.
+	// Reharmonised is a chord that was played as Original and From, and sounds as Keys and Chord.
 	Reharmonised
 	// Accompanied is a new chord of the accompaniment's: Keys and Chord.
 	Accompanied
@@ -59,7 +59,7 @@ type Report struct {
 	At, Until      time.Duration
 	Key            music.Key
 	Keys, Original music.Keys
-	Chord          music.Chord
+	Chord, From    music.Chord
 	Rank           int
 	Chance, Bits   float32
 	Next           music.Pitch

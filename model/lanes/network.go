@@ -65,6 +65,9 @@ func New(extras bool) *Network {
 	return n
 }
 
+// Turns tells the chord space that transposing a chord rotates its point.
+func (n *Network) Turns() {}
+
 // Weights returns the network's own weights, for the trainer to change.
 func (n *Network) Weights() *layer.Arena { return n.arena }
 

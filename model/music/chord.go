@@ -18,6 +18,11 @@ func RootPosition(root Class, q Quality) Chord { return Chord{root, q, root} }
 // Tones returns the chord's pitch classes, its bass included.
 func (c Chord) Tones() Classes { return c.Quality.Tones().Up(int(c.Root)).With(c.Bass) }
 
+// SameTriad reports whether two chords differ only in their bass and added notes.
+func (c Chord) SameTriad(o Chord) bool {
+	return c.Root == o.Root && c.Quality.Triad() == o.Quality.Triad()
+}
+
 // Up transposes the chord.
 func (c Chord) Up(semitones int) Chord {
 	return Chord{c.Root.Up(semitones), c.Quality, c.Bass.Up(semitones)}

@@ -30,6 +30,14 @@ func (k Key) Scale() Classes {
 	return ClassesOf(0, 2, 4, 5, 7, 9, 11).Up(int(k.relativeMajor()))
 }
 
+// Chord returns the tonic triad.
+func (k Key) Chord() Chord {
+	if k.Minor {
+		return RootPosition(k.Tonic, Minor)
+	}
+	return RootPosition(k.Tonic, Major)
+}
+
 func (k Key) String() string {
 	if k.Minor {
 		return k.Spell(k.Tonic) + " minor"

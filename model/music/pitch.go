@@ -117,6 +117,9 @@ func (s Classes) Up(semitones int) Classes {
 	return (s<<n | s>>(12-n)) & AllClasses
 }
 
+// Neighbours returns the classes outside the set that lie a semitone from one inside it.
+func (s Classes) Neighbours() Classes { return (s.Up(1) | s.Up(-1)) &^ s }
+
 // All yields the classes from C upward.
 func (s Classes) All() iter.Seq[Class] {
 	return func(yield func(Class) bool) {

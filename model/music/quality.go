@@ -105,6 +105,9 @@ func (q Quality) Basic() Quality { return qualities[q].basic }
 // Triad returns the triad that the chord is built on; suspensions count as major.
 func (q Quality) Triad() Quality { return qualities[q].triad }
 
+// Rarity runs from 0 for a major triad to about 0.75 for the most ornate chords.
+func (q Quality) Rarity() float32 { return qualities[q].rarity }
+
 // String returns the suffix of a chord name: empty for a major triad.
 func (q Quality) String() string {
 	printed, _, _ := strings.Cut(qualities[q].spellings, " ")

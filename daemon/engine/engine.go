@@ -1,0 +1,380 @@
+// Package engine plays along. It takes timestamped events and gives timestamped
+// events, and owns no clock, socket or file, so live play, rendering and tests
+// are one code path. An Engine belongs to one goroutine; after New it never
+// allocates, blocks or locks.
+//
+// A note arrives in player.go, is heard in listener.go, and is answered by the
+// mode's own file. Everything that sounds leaves through ledger.go.
+package engine
+
+import (
+	"time"
+
+	"continuo/configs"
+	"continuo/daemon/clock"
+	"continuo/model"
+	"continuo/model/compose"
+	"continuo/model/ear"
+	"continuo/model/harmony"
+	"continuo/model/melody"
+	"continuo/model/music"
+	"continuo/model/saved"
+	"continuo/model/space"
+)
+
+// Never is what Next returns when nothing is due.
+const Never = ear.Never
+
+// Mind is everything that depends on the model. One engine at a time may use it.
+type Mind struct {
+	Network         model.Network
+	Space           *space.Space
+	finder          *space.Finder
+	frames, changes model.Stream
+	scratch         model.Stream
+	answers, asked  *compose.Composer
+	live            *harmony.Live
+	adviser         *harmony.Adviser
+	tune            *melody.Listener
+}
+
+// NewMind prepares a model for playing. It takes some tens of milliseconds, so keep it off the live path.
+func NewMind(m *saved.Model) *Mind { return NewMindIn(m.Network, space.New(m.Network, m.Vocabulary)) }
+
+// NewMindIn is NewMind for a network whose space is already built.
+func NewMindIn(n model.Network, s *space.Space) *Mind {
+	changes := n.NewStream(model.Changes)
+	return &Mind{
+		Network: n, Space: s, finder: s.NewFinder(), frames: n.NewStream(model.Frames), changes: changes, scratch: n.NewStream(model.Frames),
+		answers: compose.New(n), asked: compose.New(n), live: harmony.NewLive(n, s), adviser: harmony.NewAdviser(changes, s),
+		tune: melody.Builtin().NewListener(),
+	}
+}
+
+// Engine is the daemon's whole musical state.
+type Engine struct {
+	// Quiet skips the work that only feeds reports of beats, predictions and surprise.
+	Quiet bool
+
+	mind     *Mind
+	settings configs.Settings
+	hardware bool
+	now      time.Duration
+	clock    *clock.Clock
+	// stopAt is when a Stop will count as one, and not as the start of a DAW's loop.
+	stopAt time.Duration
+	rolls  uint64
+
+	ledger       ledger
+	hands        hands
+	listener     listener
+	answerer     answerer
+	reharmoniser reharmoniser
+	accompanist  accompanist
+	asker        asker
+}
+
+// New returns an engine at time zero.
+func New(mind *Mind, settings configs.Settings, out Output) *Engine {
+	e := &Engine{mind: mind, clock: clock.New(clockConfig(&settings)), stopAt: Never, settings: settings}
+	e.ledger.out = out
+	e.asker.prepare(e)
+	e.accompanist.prepare()
+	e.configure(settings)
+	e.forget()
+	return e
+}
+
+func clockConfig(s *configs.Settings) clock.Config {
+	sources := [...]clock.Source{configs.ClockAuto: clock.Auto, configs.ClockMIDI: clock.MIDI, configs.ClockInternal: clock.Internal, configs.ClockFollow: clock.Follow}
+	return clock.Config{Source: sources[s.Clock], Tempo: s.Tempo, Metre: s.Metre, Swing: s.Swing, Offset: s.Offset}
+}
+
+// timer is one thing that the engine waits for.
+type timer struct {
+	due  func(*Engine) time.Duration
+	fire func(*Engine)
+}
+
+// timers that fall due together fire in this order.
+var timers = [...]timer{
+	{func(e *Engine) time.Duration { return e.reharmoniser.grouper.Deadline() }, func(e *Engine) { e.reharmoniser.flush(e) }},
+	{func(e *Engine) time.Duration { return e.listener.grouper.Deadline() }, func(e *Engine) { e.listener.closeGroup(e) }},
+	{func(e *Engine) time.Duration { return e.stopAt }, (*Engine).stop},
+	{func(e *Engine) time.Duration { return e.listener.frameDue(e) }, func(e *Engine) { e.listener.closeFrame(e) }},
+	{func(e *Engine) time.Duration { return e.answerer.stepDue(e) }, func(e *Engine) { e.answerer.playStep(e) }},
+	{func(e *Engine) time.Duration { return e.accompanist.beatDue(e) }, func(e *Engine) { e.accompanist.playBeat(e) }},
+	{func(e *Engine) time.Duration { return e.listener.beatDue(e) }, func(e *Engine) { e.listener.reportBeat(e) }},
+	{func(e *Engine) time.Duration { return e.answerer.pauseDue(e) }, func(e *Engine) { e.answerer.answerPause(e) }},
+	{func(e *Engine) time.Duration { return e.answerer.workDue() }, func(e *Engine) { e.answerer.work(e) }},
+}
+
+func (e *Engine) nextTimer() (next *timer, at time.Duration) {
+	at = Never
+	for i := range timers {
+		if due := timers[i].due(e); due < at {
+			next, at = &timers[i], due
+		}
+	}
+	return next, at
+}
+
+// Next returns when Advance is next needed. Ask again after every other call.
+func (e *Engine) Next() time.Duration {
+	_, at := e.nextTimer()
+	if e.ledger.owing {
+		at = min(at, e.now+time.Millisecond)
+	}
+	return at
+}
+
+// Advance does everything that is due by now.
+func (e *Engine) Advance(now time.Duration) {
+	defer e.survive()
+	e.advance(now)
+}
+
+func (e *Engine) advance(now time.Duration) {
+	if e.ledger.owing {
+		e.ledger.repay(now)
+	}
+	for {
+		next, at := e.nextTimer()
+		e.now = max(e.now, min(at, now))
+		e.transport(e.clock.Advance(e.now))
+		if at > now {
+			return
+		}
+		if next.due(e) <= e.now { // the clock may have just moved it
+			next.fire(e)
+		}
+	}
+}
+
+// survive turns a panic in the model into silence and a report, and plays on.
+func (e *Engine) survive() {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	e.silence(e.now)
+	e.listener.rest()
+	e.report(Report{Kind: Faulted, Fault: fault})
+	defer func() { _ = recover() }() // a model that cannot even be reset fails again at the next note, and is reported then
+	e.forget()
+}
+
+func (e *Engine) report(r Report) {
+	if r.Key = e.Key(); r.At == 0 {
+		r.At = e.now
+	}
+	e.ledger.out.Report(r)
+}
+
+// Settings returns the settings in force.
+func (e *Engine) Settings() configs.Settings { return e.settings }
+
+// Configure changes the settings. Sounding notes end as they would have; a change of mode ends the generated ones.
+func (e *Engine) Configure(now time.Duration, s configs.Settings) {
+	defer e.survive()
+	e.advance(now)
+	if s.Mode != e.settings.Mode || s.Amount == 0 || s.Channel != e.settings.Channel {
+		e.reharmoniser.flush(e)
+	}
+	if s.Mode != e.settings.Mode {
+		e.stopGenerating()
+	}
+	if clockConfig(&s) != clockConfig(&e.settings) {
+		e.clock.Configure(e.now, clockConfig(&s))
+	}
+	e.configure(s)
+}
+
+func (e *Engine) configure(s configs.Settings) {
+	e.settings = s
+	e.mind.live.Recipe, e.mind.live.Style, e.mind.live.Lock = s.Recipe(), s.Style, s.Lock
+	e.reharmoniser.grouper.Gather, e.reharmoniser.grouper.Split, e.reharmoniser.grouper.Eager = s.Gather, s.Split, true
+	e.listener.grouper.Gather, e.listener.grouper.Split = s.Gather, s.Split
+}
+
+// SetHardware says whether the player's notes are heard only if the engine passes them on.
+func (e *Engine) SetHardware(hardware bool) { e.hardware = hardware }
+
+// Swap changes the model, which then hears the last bars again so that it has a context.
+func (e *Engine) Swap(now time.Duration, mind *Mind) {
+	defer e.survive()
+	e.advance(now)
+	e.closeGroups()
+	e.answerer.cancel(e)
+	e.asker.continuation.abandon()
+	e.mind = mind
+	e.configure(e.settings)
+	e.listener.brief(e)
+	mind.live.Forget()
+}
+
+func (e *Engine) closeGroups() {
+	e.reharmoniser.flush(e)
+	e.listener.closeGroup(e)
+}
+
+func (e *Engine) stopGenerating() {
+	e.answerer.cancel(e)
+	e.answerer.endPhrase()
+	e.accompanist.stop(e)
+}
+
+// silence ends every note and pedal.
+func (e *Engine) silence(at time.Duration) {
+	e.stopGenerating()
+	e.releasePlayer(at)
+	for who := range holders {
+		e.ledger.releaseAll(at, who)
+	}
+	for ch := range music.Channel(music.Channels) {
+		e.ledger.liftPedals(at, ch)
+	}
+}
+
+// Panic ends every note and pedal, and whatever was planned. The history stays.
+func (e *Engine) Panic(now time.Duration) {
+	defer e.survive()
+	e.now = max(e.now, now)
+	e.silence(now)
+}
+
+// InputLost releases the player's notes, since their note-offs may never come.
+func (e *Engine) InputLost(now time.Duration) {
+	defer e.survive()
+	e.advance(now)
+	e.releasePlayer(now)
+}
+
+// OutputBack repeats the releases that a synth may have missed while it was away.
+func (e *Engine) OutputBack(now time.Duration) { e.ledger.remind(now) }
+
+// Forget clears the history.
+func (e *Engine) Forget(now time.Duration) {
+	defer e.survive()
+	e.advance(now)
+	e.closeGroups()
+	e.stopGenerating()
+	e.clock.Forget(e.now)
+	e.forget()
+}
+
+func (e *Engine) forget() {
+	e.rolls = 0
+	e.answerer.forget()
+	e.accompanist.forget()
+	e.asker.continuation.abandon()
+	e.listener.forget(e)
+	e.mind.live.Forget()
+}
+
+// Reroll makes other choices from here on, even under lock.
+func (e *Engine) Reroll(now time.Duration) {
+	e.Advance(now)
+	e.rolls++
+	e.mind.live.Reroll()
+}
+
+// Tap takes one beat of the player's foot, or of a patch's metronome.
+func (e *Engine) Tap(now time.Duration) {
+	e.Advance(now)
+	e.clock.Tap(now)
+}
+
+// Downbeat makes the nearest beat the first of a bar.
+func (e *Engine) Downbeat(now time.Duration) {
+	e.Advance(now)
+	e.clock.SetDownbeat(now)
+}
+
+// Transport takes a host's position.
+func (e *Engine) Transport(now time.Duration, playing bool, position music.Beats, tempo float64) {
+	defer e.survive()
+	e.advance(now)
+	e.transport(e.clock.Transport(now, playing, position, tempo))
+}
+
+// transport acts on a DAW's Start, Stop or jump. Generated notes end at once;
+// the rest waits a moment, since some DAWs loop by stopping and going on.
+func (e *Engine) transport(change clock.Change) {
+	const loopGap = 50 * time.Millisecond
+	switch change {
+	case clock.Stopped:
+		e.answerer.voices.keep(e, e.now, music.Keys{})
+		e.accompanist.hush(e)
+		e.stopAt = e.now + loopGap
+	case clock.Started:
+		e.stopAt = Never
+		e.answerer.cancel(e)
+		if e.hands.fingers().Empty() {
+			e.stopGenerating()
+		}
+	case clock.Jumped:
+		e.stopAt = Never
+		e.accompanist.changed = true
+	case clock.None:
+	}
+}
+
+func (e *Engine) stop() {
+	e.stopAt = Never
+	e.silence(e.now)
+}
+
+// halted reports whether nothing may be generated, for want of a running transport.
+func (e *Engine) halted() bool {
+	return e.stopAt != Never || e.settings.Clock == configs.ClockMIDI && !e.clock.State().Locked
+}
+
+// Key returns the key that was asked for, or else the one heard.
+func (e *Engine) Key() music.Key { return e.settings.Limits.KeyOr(e.listener.key.Key()) }
+
+// Status returns a snapshot for people.
+func (e *Engine) Status() Status {
+	bar, beat := e.barAndBeat(e.clock.BeatAt(e.now).Step())
+	return Status{
+		Activity: e.activity(), Clock: e.clock.State(), Bar: bar, Beat: beat, Key: e.Key(), Chord: e.listener.chord, Held: e.hands.fingers(),
+		NotesIn: e.hands.notes + e.hands.drums, NotesOut: e.ledger.started, Sounding: e.ledger.count(), Thru: e.passes(),
+	}
+}
+
+func (e *Engine) barAndBeat(step music.Step) (bar, beat int) {
+	metre, position := e.settings.Metre, e.clock.Position(step)
+	inBar := position.Mod(metre.Bar())
+	if place := e.clock.Place(step); place.Bar > 0 {
+		inBar = place.Step
+	}
+	return int(max(position-inBar, 0)/metre.Bar()) + 1, int(inBar/metre.Pulse()) + 1
+}
+
+func (e *Engine) activity() Activity {
+	switch mode := e.settings.Mode; {
+	case e.answerer.active:
+		return Answering
+	case e.hands.notes == 0 && e.hands.drums > 0:
+		return HeardOnlyDrums
+	case e.hands.notes == 0:
+		return HeardNothing
+	case mode == configs.Suggest:
+		return Suggesting
+	case e.reharmonising():
+		return Reharmonising
+	case mode == configs.Reharmonise:
+		return PassingThrough
+	case e.halted():
+		return WaitingForTransport
+	case mode == configs.Accompany && e.accompanist.active:
+		return Accompanying
+	case mode == configs.Continue && e.settings.Trigger == configs.TriggerManual:
+		return WaitingForButton
+	case mode == configs.Accompany || !e.answerer.listening:
+		return WaitingForPlayer
+	case e.settings.Trigger == configs.TriggerBars:
+		return WaitingForTurn
+	}
+	return WaitingForPause
+}

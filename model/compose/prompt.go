@@ -1,0 +1,157 @@
+package compose
+
+import (
+	"math"
+
+	"continuo/model/music"
+)
+
+// promptSteps is how much of the player's music shapes an answer: sixteen bars of 4/4.
+const promptSteps = 256
+
+// Prompt is the latest frames of the player's. The zero value is empty.
+type Prompt struct {
+	frames [promptSteps]music.Frame
+	count  int
+}
+
+// Add appends a frame.
+func (p *Prompt) Add(frame music.Frame) {
+	p.frames[p.count%promptSteps] = frame
+	p.count++
+}
+
+// Clear empties the prompt.
+func (p *Prompt) Clear() { p.count = 0 }
+
+// Len returns how many frames are kept.
+func (p *Prompt) Len() int { return min(p.count, promptSteps) }
+
+// At returns a kept frame; the oldest is 0.
+func (p *Prompt) At(i int) music.Frame { return p.frames[(p.count-p.Len()+i)%promptSteps] }
+
+// texture counts the note starts in some frames.
+type texture struct {
+	steps, starts, onsets float64
+	height                float64 // the sum of the started pitches
+	classes               [12]float64
+}
+
+func (t *texture) add(frame music.Frame) {
+	t.steps++
+	if !frame.Struck.Empty() {
+		t.onsets++
+	}
+	for p := range frame.Struck.All() {
+		t.starts, t.height = t.starts+1, t.height+float64(p)
+		t.classes[p.Class()]++
+	}
+}
+
+func (t *texture) within(scale music.Classes) (starts float64) {
+	for class := range scale.All() {
+		starts += t.classes[class]
+	}
+	return starts
+}
+
+// Scale returns the key signature that holds the most of some counted notes.
+func Scale(classes *[12]float64) (scale music.Classes) {
+	t, most := texture{classes: *classes}, -1.0
+	for fifths := range 12 {
+		signature := music.Key{Tonic: music.Class(fifths * 7 % 12)}.Scale()
+		if held := t.within(signature); held > most {
+			scale, most = signature, held
+		}
+	}
+	return scale
+}
+
+// BeatHash tells apart the beats that have a note start in them; it is 0 for the rest.
+func BeatHash(frames []music.Frame) (hash uint64) {
+	struck := false
+	for _, frame := range frames {
+		hash, struck = (hash*31+frame.Sounding.Hash())*31+frame.Struck.Hash(), struck || !frame.Struck.Empty()
+	}
+	if !struck {
+		return 0
+	}
+	return hash | 1
+}
+
+// manner is how the player played, which an answer matches.
+type manner struct {
+	density   float64 // note starts a step
+	thickness float64 // note starts an onset
+	register  float64
+	outside   float64 // the share of notes outside the scale
+	scale     music.Classes
+	span      music.Keys
+	voices    int
+	fullest   music.Keys // a recent frame with the most voices
+	beats     [promptSteps]uint64
+}
+
+// study reads a prompt. With no prompt, the manner is that of plain piano music in the key.
+func (m *manner) study(p *Prompt, key music.Key) {
+	*m = manner{density: 0.75, thickness: 2.5, register: 62, scale: key.Scale(), span: music.Span(40, 81), voices: 4, fullest: key.Chord().Voicing()}
+	var all, recent texture
+	var keys music.Keys
+	var beat [music.StepsPerBeat]music.Frame
+	var sizes [16]int
+	for i := range p.Len() {
+		frame := p.At(i)
+		if all.add(frame); i >= p.Len()-promptSteps/2 {
+			recent.add(frame)
+		}
+		keys = keys.Or(frame.Sounding)
+		if size := frame.Sounding.Count(); size > 0 {
+			sizes[min(size, len(sizes)-1)]++
+		}
+		if !frame.Struck.Empty() && (all.onsets == 1 || frame.Sounding.Count() >= min(m.fullest.Count(), 4)) {
+			m.fullest = frame.Sounding
+		}
+		copy(beat[:], beat[1:])
+		beat[len(beat)-1] = frame
+		m.beats[i] = BeatHash(beat[:])
+	}
+	if all.starts == 0 {
+		return
+	}
+	if recent.onsets < 4 {
+		recent = all
+	}
+	// A phrase stops at its last release, so round it up to a half bar; and notes sent all at once are no measure of pace.
+	steps := max(8*math.Ceil(recent.steps/8), 8)
+	m.thickness, m.register = recent.starts/recent.onsets, recent.height/recent.starts
+	m.density = max(recent.starts/steps, m.thickness/32)
+	for class := range key.Scale().All() {
+		all.classes[class] += 1e-3 // the key breaks ties between signatures
+	}
+	m.scale = Scale(&all.classes)
+	m.outside = max(0, 1-all.within(m.scale)/all.starts)
+	margin := max(2, (14-(keys.Highest()-keys.Lowest()))/2)
+	m.span = music.Span(keys.Lowest()-margin, keys.Highest()+margin)
+
+	// A line's legato overlaps a little, so ignore the thickest few frames.
+	sounding := 0
+	for _, count := range sizes {
+		sounding += count
+	}
+	m.voices = len(sizes) - 1
+	for thicker := sizes[m.voices]; m.voices > 1 && 25*thicker <= sounding; thicker += sizes[m.voices] {
+		m.voices--
+	}
+	if m.thickness < 1.1 && 4*sizes[1] >= 3*sounding {
+		m.voices, m.fullest = 1, music.KeysOf(m.fullest.Highest())
+	}
+}
+
+func (m *manner) played(hash uint64) bool {
+	for _, beat := range &m.beats {
+		if beat == hash {
+			return hash != 0
+		}
+	}
+	return false
+}
