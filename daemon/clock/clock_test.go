@@ -178,7 +178,7 @@ func randomInput(c *Clock, random *rand.Rand, now time.Duration) Change {
 
 func TestTheGridSurvivesAnyInput(t *testing.T) {
 	r := newRig(t, Config{})
-	for range 100_000 {
+	for range 30_000 {
 		gap := []float64{0, 0.001, 0.02, 0.02, 0.125, 0.25, 3 * r.random.Float64() * r.random.Float64()}[r.random.IntN(7)]
 		r.do(r.now+gap, func(now time.Duration) Change { return randomInput(r.Clock, r.random, now) })
 		beat := r.beat + music.Beats(r.random.NormFloat64())

@@ -32,10 +32,10 @@ func (s *Share) add(hit bool) {
 // "Phase" is within 70 ms of a true beat, or of a half beat at double tempo.
 type Pulse struct {
 	Takes      int     `json:"takes"`
-	F          float64 `json:"beat_f"`      // the mean F-measure, with unsure beats too
-	Tempo      Share   `json:"tempo"`       // of takes, at their last beat
-	ExactTempo Share   `json:"exact_tempo"` // the same without double and half
-	BeatRate   Share   `json:"beat_rate"`   // as Tempo, for the felt beat: a jig heard as triplets is right
+	F          float64 `json:"beat_f"`        // the mean F-measure, with unsure beats too
+	Tempo      Share   `json:"tempo"`         // of takes, at their last beat
+	ExactTempo Share   `json:"exact_tempo"`   // the same without double and half
+	OrFelt     Share   `json:"tempo_or_felt"` // Tempo, or the same test of the felt beat: a jig heard as triplets passes
 
 	// These are shares of the beats that the clock gave.
 	Sure        Share `json:"sure"`
@@ -79,7 +79,7 @@ func (p *Pulse) Add(take Take) {
 	p.F += (2*float64(found)/float64(len(given)+len(take.Beats)) - p.F) / float64(p.Takes)
 	if take.Tempo > 0 {
 		p.Tempo.add(related(tempo, take.Tempo))
-		p.BeatRate.add(related(tempo/float64(take.Metre.Pulse()), take.Tempo/float64(take.Pulse)))
+		p.OrFelt.add(related(tempo, take.Tempo) || related(tempo/float64(take.Metre.Pulse()), take.Tempo/float64(take.Pulse)))
 		p.ExactTempo.add(near(tempo, take.Tempo, 0.04))
 	}
 }

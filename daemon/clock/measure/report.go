@@ -148,12 +148,12 @@ func (r *Report) String() string {
 	sync("steady at 120", r.Steady)
 	sync("ramps between 90 and 150", r.Ramps)
 	if r.Pieces.Takes+r.Performances.Takes > 0 {
-		fmt.Fprintln(table, "\nNo clock (%)\ttakes\tbeat F\ttempo\texact\tbeat rate\tphase\tsure\ttempo sure/not\tphase sure/not\tdownbeat")
+		fmt.Fprintln(table, "\nNo clock (%)\ttakes\tbeat F\ttempo\texact\tor felt\tphase\tsure\ttempo sure/not\tphase sure/not\tdownbeat")
 	}
 	row := func(name string, p *Pulse) {
 		if p.Takes > 0 {
 			fmt.Fprintf(table, "%s\t%d\t%.1f\t%v\t%v\t%v\t%v\t%v\t%v/%v\t%v/%v\t%v\n", name, p.Takes, 100*p.F,
-				p.Tempo, p.ExactTempo, p.BeatRate, p.Phase, p.Sure, p.SureTempo, p.UnsureTempo, p.SurePhase, p.UnsurePhase, p.Downbeat)
+				p.Tempo, p.ExactTempo, p.OrFelt, p.Phase, p.Sure, p.SureTempo, p.UnsureTempo, p.SurePhase, p.UnsurePhase, p.Downbeat)
 		}
 	}
 	row("pieces, metre set", &r.Pieces)

@@ -84,11 +84,15 @@ func (t *Tracker) decide(now float64) {
 	chosen := t.campOf(now, best.beatAt(now), best.period)
 	if sitting := t.campOf(now, position, e.Period); e.Sure && sitting.weight*loyalty > chosen.weight {
 		chosen = sitting
-	} else if same, _ := t.agrees(best, now, position, e.Period); !same && e.Sure {
-		t.pinned, e.SureOfDownbeat = false, false
 	}
 	leader := chosen.leader
-	ahead, support := t.voteOnBar(now, leader)
+	// A bar line goes with its beat, except while the first chords are still settling the tempo.
+	const settling = 4
+	sameBeat, _ := t.agrees(leader, now, position, e.Period)
+	if !sameBeat && (e.Sure || t.heard > settling) {
+		t.pinned, e.SureOfDownbeat = false, false
+	}
+	ahead, support := t.voteOnBar(now, leader, t.pinned && sameBeat)
 
 	cycle := float64(t.rhythm.cycle) / ticksPerBeat
 	beat := leader.beatAt(now) + float64(ahead*ticksPerStep)/ticksPerBeat
@@ -107,7 +111,7 @@ func (t *Tracker) decide(now float64) {
 
 // voteOnBar chooses among the readings that share the leader's beat. It returns
 // how many steps further into the bar than the leader they are, and their weight.
-func (t *Tracker) voteOnBar(now float64, leader *reading) (int, float64) {
+func (t *Tracker) voteOnBar(now float64, leader *reading, pinned bool) (int, float64) {
 	var votes [longestCycle / ticksPerStep]float64
 	steps := t.rhythm.cycle / ticksPerStep
 	stepsAhead := func(beats float64) int {
@@ -126,7 +130,7 @@ func (t *Tracker) voteOnBar(now float64, leader *reading) (int, float64) {
 			ahead = i
 		}
 	}
-	if t.estimate.Sure && (t.pinned || votes[sitting]*loyalty > votes[ahead]) {
+	if pinned || t.estimate.Sure && votes[sitting]*loyalty > votes[ahead] {
 		ahead = sitting
 	}
 	return ahead, votes[ahead]
