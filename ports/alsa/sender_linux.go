@@ -13,14 +13,17 @@ import (
 const (
 	sysexPiece = 256                    // bytes an event, as the kernel's own drivers cut them
 	burst      = 64                     // cells sent between two looks at the listeners' queues
-	patience   = 250 * time.Millisecond // how long a listener that has stopped reading may hold up the rest, once
+	patience   = 500 * time.Millisecond // how long a listener has to read one burst
 )
 
 // sender writes messages no faster than listening programs read them: by
 // default their queues hold 200 cells, and an overflow loses all of those.
+// A listener that has stopped reading holds up the others at most once, and
+// not at all at the pace of ordinary playing.
 type sender struct {
 	seq           *sequencer
-	credit        int
+	credit        int // cells left of this burst
+	burstBegan    time.Time
 	stalled       [256]bool // by client
 	bytes, packet []byte
 }
@@ -43,7 +46,7 @@ func (s *sender) write(m music.Message) {
 func (s *sender) flush() {
 	if s.credit < cells(len(s.packet)) {
 		s.awaitRoom()
-		s.credit = burst
+		s.credit, s.burstBegan = burst, time.Now()
 	}
 	s.credit -= cells(len(s.packet))
 	// An error means that one listener is full or gone. The others have the
@@ -52,7 +55,7 @@ func (s *sender) flush() {
 }
 
 func (s *sender) awaitRoom() {
-	deadline := time.Now().Add(patience)
+	deadline := s.burstBegan.Add(patience)
 	for _, listener := range s.seq.subscribed(patchbay.Out) {
 		for !s.hasRoom(listener.client) && !s.stalled[listener.client] && time.Now().Before(deadline) {
 			time.Sleep(200 * time.Microsecond)

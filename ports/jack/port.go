@@ -19,7 +19,8 @@ const (
 	lead         = 2 * time.Millisecond
 	watchEvery   = 50 * time.Millisecond
 	rejoinEvery  = 500 * time.Millisecond
-	closeTimeout = 3 * time.Second
+	drainTimeout = 2 * time.Second
+	closeTimeout = drainTimeout + time.Second
 )
 
 type port struct {
@@ -160,7 +161,7 @@ func (p *port) rejoin() bool {
 func (p *port) drain() {
 	const settle = 3 // cycles
 	last := p.cycles.Load() + settle
-	for deadline := time.Now().Add(2 * closeTimeout); p.cycles.Load() < last && time.Now().Before(deadline) && !p.abandoned(); {
+	for deadline := time.Now().Add(drainTimeout); p.cycles.Load() < last && time.Now().Before(deadline) && !p.abandoned(); {
 		if p.queue.Len() > 0 {
 			last = p.cycles.Load() + settle
 		}

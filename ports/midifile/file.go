@@ -83,6 +83,18 @@ func (f *File) End() (end Tick) {
 	return end
 }
 
+// count sizes a list in advance, since growing one takes several times its memory.
+func (f *File) count(wanted func(music.Message) bool) (n int) {
+	for _, track := range f.Tracks {
+		for _, e := range track.Events {
+			if wanted(e.Message) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // Played is a message as a player of the file would send it.
 type Played struct {
 	music.Event
@@ -93,11 +105,7 @@ type Played struct {
 // Messages merges the tracks in time order, earlier tracks first on a tie. Meta
 // events are left out, and a sysex stored in several packets is one message.
 func (f *File) Messages() []Played {
-	count := 0
-	for _, track := range f.Tracks {
-		count += len(track.Events)
-	}
-	merged := make([]Played, 0, count)
+	merged := make([]Played, 0, f.count(storable))
 	for number, track := range f.Tracks {
 		for i, e := range track.Events {
 			if e.Status == music.StatusSysex {

@@ -12,7 +12,7 @@ import (
 func (f *File) Piece(name string) music.Piece {
 	piece := music.Piece{Name: name, Group: name}
 	var pedals []Event
-	held := new(heldNotes)
+	held := &heldNotes{notes: make([]music.Note, 0, f.count(music.Message.StartsNote))}
 	for number, track := range f.Tracks {
 		for _, e := range track.Events {
 			if !e.HasChannel() || e.Channel() == music.DrumChannel {

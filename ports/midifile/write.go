@@ -106,9 +106,9 @@ func (f *File) Bytes() ([]byte, error) {
 func (t Track) encode(now Tick) (smf.Track, error) {
 	const longestDelta = 1<<28 - 1
 	sorted := trackOf(slices.Clone(t.Events))
-	events := append(sorted.Events, Meta(max(t.End, sorted.End), metaEndOfTrack, ""))
-	encoded := make(smf.Track, 0, len(events))
-	for _, e := range events {
+	sorted.Events = append(sorted.Events, Meta(max(t.End, sorted.End), metaEndOfTrack, ""))
+	encoded := make(smf.Track, 0, len(sorted.Events))
+	for _, e := range sorted.Events {
 		delta := max(e.Tick-now, 0)
 		now += delta
 		var bytes []byte

@@ -156,7 +156,7 @@ func refusesBadNames(t *testing.T, system string) {
 func burstsReachASmallQueue(t *testing.T) {
 	listener := rig.OpenTap(t, on("alsa"), ports.Options{Name: "Listener"})
 	player := rig.OpenTap(t, on("alsa"), ports.Options{Out: "listener"})
-	messages := append(rig.EveryKind(200000), rig.AllNotesOff()...)
+	messages := rig.EveryKind(70000) // more than the largest queue holds
 	player.Play(messages...)
 	listener.Expect(messages...)
 

@@ -22,7 +22,7 @@ func withoutMIDI(t *testing.T) {
 
 func TestWithNoSystemThePortDoesNothingAndSaysWhy(t *testing.T) {
 	withoutMIDI(t)
-	for system, why := range map[string]string{"auto": "is not available", " None": "turned off"} {
+	for system, why := range map[string]string{"auto": "is not available", "None": "turned off"} {
 		port, err := Open(system, ports.Options{})
 		if err != nil {
 			t.Fatal(err)

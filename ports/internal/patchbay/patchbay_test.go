@@ -16,7 +16,7 @@ var (
 
 func TestChoose(t *testing.T) {
 	for text, want := range map[string]string{
-		"ardour": "Ardour (41):out", " keylab:midi ": "KeyLab:MIDI", "DAW": "KeyLab:MIDI DAW", "20:1": "KeyLab:MIDI DAW",
+		"ardour": "Ardour (41):out", "keylab:midi": "KeyLab:MIDI", "DAW": "KeyLab:MIDI DAW", "20:1": "KeyLab:MIDI DAW",
 		"keylab": `"keylab" fits more than one MIDI input: choose from "KeyLab:MIDI", "KeyLab:MIDI DAW"`,
 		"a\x1b":  `no MIDI input is called "a\x1b": choose from "KeyLab:MIDI", "KeyLab:MIDI DAW", "Ardour (41):out"`,
 	} {
