@@ -20,6 +20,7 @@ func seed(r Setting) *Setting {
 	r.number = func(s *Settings) float64 { return float64(s.Seed) }
 	r.format = func(s *Settings) string { return strconv.FormatUint(s.Seed, 10) }
 	r.turn = func(s *Settings, knob float64) { s.Seed = uint64(step(knob, 128)) }
+	r.press = func(s *Settings) { s.Seed++ }
 	r.parse = func(s *Settings, text string) bool {
 		n, err := strconv.ParseUint(text, 10, 64)
 		s.Seed = n
@@ -59,6 +60,7 @@ func transform(r Setting) *Setting {
 	r.turn = func(s *Settings, knob float64) {
 		s.Transform = harmony.Chain{harmony.Transform(1 + step(knob, len(r.Choices)))}
 	}
+	r.press = func(s *Settings) { s.Transform = harmony.Chain{s.Transform[0]%harmony.Transform(len(r.Choices)) + 1} }
 	r.format = func(s *Settings) string {
 		var names []string
 		for _, t := range s.Transform {

@@ -50,6 +50,7 @@ type Setting struct {
 	format func(s *Settings) string
 	number func(s *Settings) float64 // nil unless a Number or Whole
 	turn   func(s *Settings, knob float64)
+	press  func(s *Settings) // nil unless a button can step through the values
 	copy   func(to, from *Settings)
 }
 
@@ -80,6 +81,16 @@ func (r *Setting) Turn(s *Settings, knob float64) {
 		knob = 0
 	}
 	r.turn(s, min(knob, 1))
+}
+
+// Steps reports whether Press does anything.
+func (r *Setting) Steps() bool { return r.press != nil }
+
+// Press moves a row that Steps to its next value. It does not allocate.
+func (r *Setting) Press(s *Settings) {
+	if r.Steps() {
+		r.press(s)
+	}
 }
 
 // Differs reports whether the row has different values in a and b.
@@ -126,6 +137,7 @@ func choiceOf(r Setting, get func(*Settings) int, put func(*Settings, int)) *Set
 	r.Kind, r.Max, r.Accepts = Choice, float64(len(r.Choices)-1), ListOf(r.Choices)
 	r.format = func(s *Settings) string { return r.Choices[get(s)] }
 	r.turn = func(s *Settings, knob float64) { put(s, step(knob, len(r.Choices))) }
+	r.press = func(s *Settings) { put(s, (get(s)+1)%len(r.Choices)) }
 	r.parse = func(s *Settings, text string) bool {
 		i, ok := pick(r.Choices, text)
 		if ok {

@@ -20,6 +20,10 @@ const (
 	Suggest
 )
 
+var modeNames = [...]string{"continue", "reharmonise", "accompany", "suggest"}
+
+func (m Mode) String() string { return modeNames[m] }
+
 // Thru says whether the player's own messages are passed on.
 type Thru uint8
 

@@ -24,7 +24,7 @@ const millisecond = float64(time.Millisecond)
 // and the manual all derive from it. It is read-only.
 var Table = finish(
 	choice(Setting{
-		Name: "mode", Group: groupGeneral, Choices: []string{"continue", "reharmonise", "accompany", "suggest"},
+		Name: "mode", Group: groupGeneral, Choices: modeNames[:],
 		Help: "What Continuo plays. In suggest it plays nothing of its own.",
 	}, func(s *Settings) *Mode { return &s.Mode }),
 	choice(Setting{

@@ -1,0 +1,200 @@
+package osc
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"continuo/configs"
+	"continuo/model"
+	"continuo/model/music"
+)
+
+// arguments reads a message's arguments in order, and keeps the first fault.
+type arguments struct {
+	rest  []any
+	fault error
+}
+
+func (a *arguments) more() bool { return a.fault == nil && len(a.rest) > 0 }
+
+func (a *arguments) fail(format string, values ...any) {
+	if a.fault == nil {
+		a.fault = fmt.Errorf(format, values...)
+	}
+}
+
+// end returns the first fault, counting arguments that were left over.
+func (a *arguments) end() error {
+	if a.more() {
+		return errors.New("there are too many arguments")
+	}
+	return a.fault
+}
+
+func (a *arguments) next(name string) (value any) {
+	if !a.more() {
+		a.fail("%s is missing", name)
+		return nil
+	}
+	value, a.rest = a.rest[0], a.rest[1:]
+	return value
+}
+
+func numberOf(value any) (float64, bool) {
+	switch v := value.(type) {
+	case int32:
+		return float64(v), true
+	case int64:
+		return float64(v), true
+	case float32:
+		return float64(v), true
+	case float64:
+		return v, true
+	case bool:
+		if v {
+			return 1, true
+		}
+		return 0, true
+	}
+	return 0, false
+}
+
+func describe(value any) string {
+	switch v := value.(type) {
+	case string:
+		return configs.Quote(v)
+	case nil:
+		return "nil"
+	case []byte:
+		return "a blob"
+	case MIDI:
+		return "a MIDI message"
+	case Colour:
+		return "a colour"
+	case Timetag:
+		return "a timetag"
+	case Impulse:
+		return "an impulse"
+	}
+	return fmt.Sprint(value)
+}
+
+func (a *arguments) number(name string, low, high float64) float64 {
+	value := a.next(name)
+	x, ok := numberOf(value)
+	if !ok || !(x >= low && x <= high) {
+		a.fail("%s must be a number from %g to %g, not %s", name, low, high, describe(value))
+		return low
+	}
+	return x
+}
+
+func (a *arguments) whole(name string, low, high int) int {
+	x := a.number(name, float64(low), float64(high))
+	if math.Abs(x-math.Round(x)) > 1e-3 {
+		a.fail("%s must be a whole number, not %.6g", name, x)
+	}
+	return int(math.Round(x))
+}
+
+func (a *arguments) text(name string) string {
+	value := a.next(name)
+	text, ok := value.(string)
+	if !ok {
+		a.fail("%s must be text, not %s", name, describe(value))
+	}
+	return text
+}
+
+// velocity takes a fader's fractions, but not a scale of 0 to 1, which would be all but silent.
+func (a *arguments) velocity() uint8 {
+	x := a.number("VELOCITY", 0, 127)
+	if x > 0 && x < 1 {
+		a.fail("VELOCITY runs from 1 to 127, or is 0 to release; %.6g is neither", x)
+	}
+	return uint8(math.Round(x))
+}
+
+// pressed is false for the 0 that a button sends when it is let go.
+func (a *arguments) pressed() bool {
+	if !a.more() {
+		return true
+	}
+	if first := a.rest[0]; first == nil || first == (Impulse{}) || first == "bang" {
+		a.next("")
+		return true
+	}
+	return a.number("a button's value", -math.MaxInt32, math.MaxInt32) != 0
+}
+
+func (a *arguments) chord() (keys music.Keys) {
+	if !a.more() {
+		a.fail("CHORD is missing")
+		return keys
+	}
+	if _, named := a.rest[0].(string); named {
+		name := a.text("CHORD")
+		chord, err := music.ParseChord(name)
+		if err != nil {
+			a.fail("%s is not a chord name such as F#m7/A", configs.Quote(name))
+			return keys
+		}
+		return chord.Voicing()
+	}
+	for a.more() {
+		keys = keys.With(music.Pitch(a.whole("PITCH", 0, 127)))
+	}
+	return keys
+}
+
+func (a *arguments) point() (point model.Point) {
+	if len(a.rest) != len(point) {
+		a.fail("a point is %d numbers, not %d", len(point), len(a.rest))
+	}
+	for i := range point {
+		point[i] = float32(a.number("each coordinate", -configs.Farthest, configs.Farthest))
+	}
+	return point
+}
+
+// value joins what is left, since Max and Pd send "Eb major" as two words.
+func (a *arguments) value() string {
+	if !a.more() {
+		a.fail("VALUE is missing")
+	}
+	words := make([]any, len(a.rest))
+	for i, value := range a.rest {
+		_, isNumber := numberOf(value)
+		if _, isText := value.(string); !isNumber && !isText {
+			a.fail("VALUE must be a number or text, not %s", describe(value))
+		}
+		if words[i] = value; value == true || value == false {
+			words[i], _ = numberOf(value)
+		}
+	}
+	a.rest = nil
+	return configs.TextOf(words)
+}
+
+// midi takes OSC's own MIDI type, or the bytes as numbers.
+func (a *arguments) midi() music.Message {
+	if a.more() {
+		if packed, ok := a.rest[0].(MIDI); ok {
+			unpacked := []any{int32(packed[1]), int32(packed[2]), int32(packed[3])}
+			a.rest = append(unpacked, a.rest[1:]...)
+		}
+	}
+	m := music.Message{Status: byte(a.whole("STATUS", music.StatusNoteOff, music.StatusReset))}
+	if m.Status == music.StatusSysex || m.Status == music.StatusEndOfSysex {
+		a.fail("sysex does not travel over OSC")
+	}
+	for i, data := range []*byte{&m.Data1, &m.Data2} {
+		if i < music.DataBytes(m.Status) {
+			*data = byte(a.whole("DATA", 0, 127))
+		} else if a.more() {
+			a.whole("DATA", 0, 255) // padding
+		}
+	}
+	return m
+}

@@ -1,0 +1,324 @@
+package osc
+
+import (
+	"fmt"
+	"math"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"continuo/configs"
+	"continuo/daemon/engine"
+	"continuo/daemon/live"
+	"continuo/model"
+	"continuo/model/music"
+)
+
+// request is one message on its way to one address.
+type request struct {
+	arguments
+	server  *Server
+	session *live.Session
+	from    netip.AddrPort
+	route   *route
+}
+
+func (r *request) reply(address string, args ...any) { r.server.send(r.from, address, args...) }
+
+func (r *request) done() { r.reply(toDone, r.route.path) }
+
+// do runs f on the engine if the arguments were right.
+func (r *request) do(f func(e *engine.Engine, now time.Duration)) error {
+	if err := r.end(); err != nil {
+		return err
+	}
+	return r.session.Do(f)
+}
+
+func (r *request) play(m music.Message) error {
+	if err := r.end(); err != nil {
+		return err
+	}
+	return r.session.Play(m)
+}
+
+func (r *request) channel() music.Channel {
+	if !r.more() {
+		return 0
+	}
+	return music.Channel(r.whole("CHANNEL", 1, music.Channels) - 1)
+}
+
+// named returns a chord as arguments: its name, then its pitches.
+func named(name string, keys music.Keys) []any {
+	args := append(make([]any, 0, 1+keys.Count()), name)
+	for pitch := range keys.All() {
+		args = append(args, int32(pitch))
+	}
+	return args
+}
+
+func ranked(rank int, chance float32, name string, keys music.Keys) []any {
+	return append([]any{int32(rank), chance}, named(name, keys)...)
+}
+
+func floats(values []float32) []any {
+	args := make([]any, len(values))
+	for i, x := range values {
+		args[i] = x
+	}
+	return args
+}
+
+func serveNote(r *request) error {
+	pitch, velocity, channel := music.Pitch(r.whole("PITCH", 0, 127)), r.velocity(), r.channel()
+	if velocity == 0 {
+		return r.play(music.NoteOff(channel, pitch))
+	}
+	return r.play(music.NoteOn(channel, pitch, velocity))
+}
+
+func servePedal(r *request) error {
+	down := r.number("DOWN", 0, 127)
+	if down > 1 && down < 127 {
+		r.fail("DOWN must be 0 or 1, not %g", down)
+	}
+	return r.play(music.Control(r.channel(), music.ControlSustain, 127*byte(math.Round(min(down, 1)))))
+}
+
+func serveMIDI(r *request) error { return r.play(r.midi()) }
+
+func serveChord(r *request) error {
+	var keys music.Keys
+	if r.more() {
+		keys = r.chord()
+	}
+	if err := r.end(); err != nil {
+		return err
+	}
+	return r.session.Hold(keys)
+}
+
+func serveHear(r *request) error {
+	keys := r.chord()
+	return r.do(func(e *engine.Engine, now time.Duration) { e.Hear(now, keys) })
+}
+
+func serveTransport(r *request) error {
+	playing, beats, tempo := r.number("PLAYING", 0, 1) > 0, r.number("BEATS", -1000, 1e7), r.number("TEMPO", 5, 1000)
+	return r.do(func(e *engine.Engine, now time.Duration) { e.Transport(now, playing, music.Beats(beats), tempo) })
+}
+
+func serveSet(r *request) error {
+	text := r.value()
+	if err := r.end(); err != nil {
+		return err
+	}
+	if err := r.session.Set(r.route.setting.Name, text); err != nil {
+		return err
+	}
+	return serveGet(r)
+}
+
+func serveGet(r *request) error {
+	if !r.pressed() || r.end() != nil {
+		return r.end()
+	}
+	settings, err := r.session.Settings()
+	if err == nil {
+		r.server.tell(r.from, r.route.setting, &settings)
+	}
+	return err
+}
+
+func serveVector(r *request) error {
+	point := r.point()
+	if err := r.end(); err != nil {
+		return err
+	}
+	var change configs.Change
+	if err := change.Set("vector", configs.TextOf(floats(point[:]))); err != nil {
+		return err
+	}
+	if err := change.Set("transform", "vector"); err != nil {
+		return err
+	}
+	return r.session.Change(&change)
+}
+
+// withName calls use with the only argument.
+func (r *request) withName(use func(string) error) error {
+	name := r.text("NAME")
+	if err := r.end(); err != nil {
+		return err
+	}
+	return use(name)
+}
+
+func servePreset(r *request) error  { return r.withName(r.session.Preset) }
+func serveUnlearn(r *request) error { return r.withName(r.session.Unlearn) }
+
+func serveLearn(r *request) error {
+	if !r.more() {
+		return r.session.Learn("")
+	}
+	return r.withName(r.session.Learn)
+}
+
+func serveSave(r *request) (err error) {
+	if !r.pressed() || r.end() != nil {
+		return r.end()
+	}
+	var path string
+	r.server.meanwhile(func(begun func()) {
+		begun()
+		path, err = r.session.SaveTake()
+	})
+	if err == nil {
+		r.reply(toSaved, filepath.Base(path))
+	}
+	return err
+}
+
+func (r *request) subscriber() (netip.AddrPort, error) {
+	to := r.from
+	if r.more() {
+		to = netip.AddrPortFrom(to.Addr(), uint16(r.whole("PORT", 1, math.MaxUint16)))
+	}
+	return to, r.end()
+}
+
+func serveSubscribe(r *request) error {
+	to, err := r.subscriber()
+	switch s := r.server; {
+	case err != nil || slices.Contains(s.subscribers, to):
+	case to == s.Addr():
+		err = fmt.Errorf("%d is the port that Continuo listens on; give the one that you listen on", to.Port())
+	case len(s.subscribers) == MaxSubscribers:
+		err = fmt.Errorf("the limit of %d subscribers has been reached", MaxSubscribers)
+	default:
+		s.subscribers = append(s.subscribers, to)
+	}
+	return err
+}
+
+func serveUnsubscribe(r *request) error {
+	to, err := r.subscriber()
+	if err == nil {
+		r.server.subscribers = slices.DeleteFunc(r.server.subscribers, func(known netip.AddrPort) bool { return known == to })
+	}
+	return err
+}
+
+const usualPredictions, mostPredictions = 3, 32
+
+func servePredict(r *request) error {
+	count := usualPredictions
+	if r.more() {
+		count = r.whole("COUNT", 1, mostPredictions)
+	}
+	predictions := make([]engine.Prediction, count)
+	var key music.Key
+	if err := r.do(func(e *engine.Engine, _ time.Duration) { predictions, key = e.Predict(predictions), e.Key() }); err != nil {
+		return err
+	}
+	for i, p := range predictions {
+		r.reply(toPrediction, ranked(i+1, p.Chance, p.Chord.Name(key), p.Keys)...)
+	}
+	r.done()
+	return nil
+}
+
+func serveContinue(r *request) error {
+	length := music.Beats(r.number("BEATS", 0, live.MaxBeats))
+	err := r.end()
+	if err != nil {
+		return err
+	}
+	var notes []music.Note
+	r.server.meanwhile(func(begun func()) { notes, err = r.session.Continue(length, begun) })
+	if err != nil {
+		return err
+	}
+	for _, n := range notes {
+		r.reply(toPlanned, float32(n.Start), float32(n.End-n.Start), int32(n.Pitch), int32(n.Velocity))
+	}
+	r.done()
+	return nil
+}
+
+// replyWithChord asks the engine for a chord.
+func (r *request) replyWithChord(address string, ask func(*engine.Engine) (music.Chord, music.Keys)) error {
+	var chord music.Chord
+	var keys music.Keys
+	var key music.Key
+	err := r.do(func(e *engine.Engine, _ time.Duration) {
+		chord, keys = ask(e)
+		key = e.Key()
+	})
+	if err == nil {
+		r.reply(address, named(chord.Name(key), keys)...)
+	}
+	return err
+}
+
+func serveReharmonise(r *request) error {
+	keys := r.chord()
+	return r.replyWithChord(toReharmonised, func(e *engine.Engine) (music.Chord, music.Keys) { return e.Reharmonise(keys) })
+}
+
+func serveNearest(r *request) error {
+	point := r.point()
+	return r.replyWithChord(toFound, func(e *engine.Engine) (music.Chord, music.Keys) { return e.Nearest(&point) })
+}
+
+func serveEmbed(r *request) error {
+	keys := r.chord()
+	var point model.Point
+	err := r.do(func(e *engine.Engine, _ time.Duration) { point = e.Embed(keys) })
+	if err == nil {
+		r.reply(toEmbedding, floats(point[:])...)
+	}
+	return err
+}
+
+func serveNext(r *request) error {
+	if !r.pressed() {
+		return r.end()
+	}
+	var chances model.Chances
+	err := r.do(func(e *engine.Engine, _ time.Duration) { e.NextFrame(&chances) })
+	if err == nil {
+		r.reply(toFrame, floats(chances[:])...)
+	}
+	return err
+}
+
+func serveMelody(r *request) error {
+	if !r.pressed() {
+		return r.end()
+	}
+	var pitch music.Pitch
+	var chance float32
+	err := r.do(func(e *engine.Engine, _ time.Duration) { pitch, chance = e.NextNote() })
+	if err == nil {
+		r.reply(toExpected, int32(pitch), chance)
+	}
+	return err
+}
+
+func serveStatus(r *request) error {
+	if !r.pressed() || r.end() != nil {
+		return r.end()
+	}
+	status, err := r.session.Status()
+	if err != nil {
+		return err
+	}
+	for _, fact := range status.Facts() {
+		r.reply(toState, fact.Name, fact.Text)
+	}
+	r.done()
+	return nil
+}

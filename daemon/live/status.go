@@ -1,0 +1,179 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"continuo/configs"
+	"continuo/daemon/clock"
+	"continuo/daemon/engine"
+	"continuo/daemon/feedback"
+	"continuo/model/music"
+	"continuo/ports"
+)
+
+// Status is a snapshot of a Session, for people.
+type Status struct {
+	engine.Status
+	Ports       ports.Info
+	Settings    configs.Settings
+	Preset      string // the last one chosen, while the settings still match it
+	Learning    string // the setting or button that waits for a control
+	Bindings    []configs.Binding
+	Feedback    bool   // the output is routed back in
+	Model       string // a path, or "" for the built-in model
+	ConfigFault string // why the config file, as it now stands, was not applied
+	Notice      string // the latest
+	Late        Lateness
+}
+
+// Status returns a snapshot.
+func (s *Session) Status() (Status, error) {
+	status := Status{Ports: s.port.Info(), Bindings: bindingRoom(), Model: s.keeper.model.Load().path, Notice: s.hub.latest()}
+	var preset *configs.Preset
+	var lateness histogram
+	err := s.loop.call(func(l *loop) {
+		status.Status, status.Settings, status.Feedback = l.engine.Status(), l.engine.Settings(), l.guard.Looping()
+		status.Bindings, status.Learning = append(status.Bindings, l.controls.bindings...), l.controls.learning.String()
+		preset, lateness = l.controls.preset, l.lateness
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	if again := status.Settings; preset != nil && preset.Change.Apply(&again) == nil && again == status.Settings {
+		status.Preset = preset.Name
+	}
+	if fault := s.keeper.configFault.Load(); fault != nil {
+		status.ConfigFault = (*fault).Error()
+	}
+	status.Late = lateness.summary()
+	return status, nil
+}
+
+// Problems lists what the user should put right, each with the way to do it.
+func (s *Status) Problems() (problems []string) {
+	if s.Feedback {
+		problems = append(problems, feedback.Advice)
+	}
+	if s.ConfigFault != "" {
+		problems = append(problems, "the config was not applied: "+s.ConfigFault)
+	}
+	if s.Ports.Why != "" {
+		return problems
+	}
+	if !s.Ports.InConnected {
+		problems = append(problems, fmt.Sprintf("nothing is connected to the input %q: send a keyboard or a DAW track to it, or start with --in NAME", s.Ports.In))
+	}
+	if !s.Ports.OutConnected {
+		problems = append(problems, fmt.Sprintf("nothing listens to the output %q: make it a synth's or a DAW track's input, or start with --out NAME", s.Ports.Out))
+	}
+	return problems
+}
+
+// Doing says what the daemon is doing, which is also why it is silent when it is.
+func (s *Status) Doing() string {
+	if s.Learning != "" {
+		return "learning " + s.Learning + ": move a knob or press a button"
+	}
+	return s.Activity.String()
+}
+
+// Hearing names the last chord and the key.
+func (s *Status) Hearing() string {
+	if s.Chord.Empty() {
+		return "no chord yet"
+	}
+	return music.NameOf(s.Chord, s.Key) + " in " + s.Key.String()
+}
+
+// Timing says which clock is followed, and where it stands.
+func (s *Status) Timing() string {
+	source := map[clock.Source]string{clock.MIDI: "MIDI clock", clock.Host: "host transport", clock.Internal: "internal clock", clock.Follow: "your pulse"}[s.Clock.Source]
+	switch {
+	case s.Clock.Stopped:
+		return source + ", stopped"
+	case !s.Clock.Sure:
+		return source + ", not found yet"
+	}
+	return fmt.Sprintf("%s, %.0f BPM, bar %d beat %d", source, s.Clock.Tempo, s.Bar, s.Beat)
+}
+
+// Fact is one line of a Status, in words.
+type Fact struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Problem is the Name of each Fact that comes from Problems.
+const Problem = "problem"
+
+// Facts puts the whole Status into words.
+func (s *Status) Facts() []Fact {
+	midi := fmt.Sprintf("%s, in %q, out %q", s.Ports.System, s.Ports.In, s.Ports.Out)
+	if s.Ports.Why != "" {
+		midi = "none: " + s.Ports.Why
+	}
+	thru := "off: your own notes are not passed on"
+	if s.Thru {
+		thru = "on: your own notes are passed on"
+	}
+	facts := []Fact{
+		{"midi", midi}, {"model", cmp.Or(s.Model, "built in")}, {"mode", s.Settings.Mode.String()},
+		{"doing", s.Doing()}, {"hearing", s.Hearing()}, {"clock", s.Timing()}, {"thru", thru},
+		{"notes", fmt.Sprintf("%d in, %d out, %d sounding", s.NotesIn, s.NotesOut, s.Sounding)},
+	}
+	if s.Late.Notes > 0 {
+		facts = append(facts, Fact{"late", s.Late.String()})
+	}
+	if len(s.Bindings) > 0 {
+		learned := make([]string, len(s.Bindings))
+		for i, b := range s.Bindings {
+			learned[i] = fmt.Sprintf("%s on %s", b.Target, b.Control)
+		}
+		facts = append(facts, Fact{"learned", strings.Join(learned, ", ")})
+	}
+	for _, problem := range s.Problems() {
+		facts = append(facts, Fact{Problem, problem})
+	}
+	return facts
+}
+
+// Lateness says how long after their time notes were handed to the port, rounded up to 0.1 ms.
+type Lateness struct {
+	Notes               int
+	P50, P99, P999, Max time.Duration
+}
+
+func (l Lateness) String() string {
+	return fmt.Sprintf("p50 %v, p99 %v, p99.9 %v, worst %v, over %d notes", l.P50, l.P99, l.P999, l.Max, l.Notes)
+}
+
+const bucketWidth = 100 * time.Microsecond
+
+// histogram keeps everything past 50 ms in its last bucket.
+type histogram struct {
+	buckets [502]uint32
+	count   int
+	worst   time.Duration
+}
+
+func (h *histogram) add(late time.Duration) {
+	bucket := max(late+bucketWidth-1, 0) / bucketWidth
+	h.buckets[min(int(bucket), len(h.buckets)-1)]++
+	h.count, h.worst = h.count+1, max(h.worst, bucket*bucketWidth)
+}
+
+func (h *histogram) summary() Lateness {
+	percentile := func(share float64) time.Duration {
+		seen := 0.0
+		for i, n := range h.buckets[:len(h.buckets)-1] {
+			if seen += float64(n); seen >= share*float64(h.count) {
+				return time.Duration(i) * bucketWidth
+			}
+		}
+		return h.worst
+	}
+	return Lateness{h.count, percentile(0.5), percentile(0.99), percentile(0.999), h.worst}
+}
