@@ -378,3 +378,10 @@ func (e *Engine) activity() Activity {
 	}
 	return WaitingForPause
 }
+
+// Busy reports whether the engine may still play something with no more input.
+func (e *Engine) Busy() bool {
+	answers := e.answerer.listening && e.settings.Trigger != configs.TriggerManual && !e.halted()
+	return answers || e.answerer.active || e.accompanist.active || e.ledger.owing ||
+		!e.reharmoniser.grouper.Pending().Empty() || !e.listener.grouper.Pending().Empty()
+}

@@ -43,6 +43,15 @@ func (c Chord) Name(in Key) string {
 	return root + c.Quality.String() + "/" + spellAbove(root, c.Bass.Above(c.Root), in)
 }
 
+// Spell names the keys of a voicing from the chord's root, as in "E2 G#3 B3".
+func (c Chord) Spell(keys Keys, in Key) string {
+	var names []string
+	for p := range keys.All() {
+		names = append(names, fmt.Sprint(spellAbove(in.spellRoot(c), p.Class().Above(c.Root), in), int(p)/12-1))
+	}
+	return strings.Join(names, " ")
+}
+
 func (c Chord) String() string { return c.Name(Key{}) }
 
 // NameOf names a set of keys; silence is "N.C.".
