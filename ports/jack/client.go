@@ -21,7 +21,6 @@ type client struct {
 	*library
 	handle   uintptr
 	own      [2]uintptr
-	gate     gate
 	shutdown semaphore
 }
 
@@ -42,8 +41,8 @@ func openClient(name string) (*client, error) {
 	return &client{library: l, handle: handle}, nil
 }
 
-// start makes the ports, and has the server call process in every cycle.
-func (c *client) start(process uintptr) error {
+// start makes the ports, and has the server pass the gate in every cycle.
+func (c *client) start(g *gate) error {
 	c.own[patchbay.In] = c.portRegister(c.handle, "in", midiType, isInput, 0)
 	c.own[patchbay.Out] = c.portRegister(c.handle, "out", midiType, isOutput, 0)
 	if c.own[patchbay.In] == 0 || c.own[patchbay.Out] == 0 {
@@ -51,8 +50,9 @@ func (c *client) start(process uintptr) error {
 	}
 	c.semInit(&c.shutdown, 0, 0)
 	c.onShutdown(c.handle, c.semPost, &c.shutdown)
-	c.gate.callback.Store(process)
-	if c.setProcessCallback(c.handle, passGate, &c.gate) != 0 || c.activate(c.handle) != 0 {
+	g.portBuffer, g.clearBuffer, g.eventCount = c.portBuffer, c.clearBuffer, c.eventCount
+	g.inPort, g.outPort = c.own[patchbay.In], c.own[patchbay.Out]
+	if c.setProcessCallback(c.handle, passGate, g) != 0 || c.activate(c.handle) != 0 {
 		return errors.New("the JACK server refused to run the client")
 	}
 	return nil
@@ -61,11 +61,10 @@ func (c *client) start(process uintptr) error {
 // abandoned reports, once, that the server has stopped or thrown the client out.
 func (c *client) abandoned() bool { return c.semTryWait(&c.shutdown) == 0 }
 
-// close returns after the last cycle. It frees the client even if the server has gone.
+// close frees the client even if the server has gone.
 func (c *client) close() {
-	c.gate.shut()
 	c.clientClose(c.handle)
-	runtime.KeepAlive(c) // libjack held pointers into it
+	runtime.KeepAlive(c) // libjack held a pointer into it
 }
 
 func (c *client) Own(side patchbay.Side) string { return c.portName(c.own[side]) }

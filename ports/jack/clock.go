@@ -41,27 +41,35 @@ func newClock(framesPerSecond int) *clock {
 	return &clock{frameLength: length, nominal: length}
 }
 
-// advance starts a cycle of frames from the frame numbered first, which was seen to begin at seen.
+// advance starts a cycle of frames from the frame numbered first, which was
+// seen to begin at seen. Any number of cycles may have been skipped.
 func (c *clock) advance(first uint32, frames int, seen time.Duration) {
-	length := float64(frames) * c.frameLength
+	length := time.Duration(float64(frames) * c.frameLength)
 	if c.current.frames == 0 {
-		c.current, c.nextFrame = period{seen - time.Duration(length), time.Duration(length), frames}, first
+		c.current, c.nextFrame = period{seen - length, length, frames}, first
 	}
-	end := c.current.start + c.current.length
-	missed := time.Duration(float64(max(int32(first-c.nextFrame), 0)) * c.frameLength)
-	start, limit := end+missed, slipLimit+time.Duration(length)
+	end, skipped := c.current.start+c.current.length, max(int(int32(first-c.nextFrame)), 0)
+	start := end + time.Duration(float64(skipped)*c.frameLength)
+	omega := 2 * math.Pi * bandwidth * (start + length - end).Seconds()
+	c.previous = c.current
 	switch late := seen - start; {
-	case late > limit:
-		start = seen
-	case late < -limit: // time may not run backwards, so it all but stands still
-		start, length = max(end, seen), 4*float64(frames)
+	case seen < end-slipLimit-length: // time may not run backwards, so it all but stands still
+		start, length = end, 4*time.Duration(frames)
+	case late.Abs() > slipLimit+length || omega > 0.5: // too far off, or too long ago, to smooth
+		start = max(end, seen)
 	default:
-		omega := 2 * math.Pi * bandwidth * length / float64(time.Second)
-		length += math.Sqrt2 * omega * float64(late)
-		c.frameLength += omega * omega * float64(late) / float64(frames)
+		c.frameLength += omega * omega * float64(late) / float64(skipped+frames)
 		c.frameLength = min(max(c.frameLength, c.nominal*(1-driftCap)), c.nominal*(1+driftCap))
+		if correction := time.Duration(math.Sqrt2 * omega * float64(late)); skipped > 0 {
+			start = max(end, start+correction)
+		} else {
+			length += correction
+		}
 	}
-	c.previous, c.current, c.nextFrame = c.current, period{start, time.Duration(length), frames}, first+uint32(frames)
+	if skipped > 0 {
+		c.previous = period{start - length, length, frames}
+	}
+	c.current, c.nextFrame = period{start, length, frames}, first+uint32(frames)
 }
 
 // departure returns the offset in this cycle at which an event leaves, if it is due.

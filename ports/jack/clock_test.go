@@ -31,6 +31,9 @@ func TestAnInputTimeLeavesAtItsOwnOffsetWhateverTheServerDoes(t *testing.T) {
 			now += testFrames * time.Second / testRate
 		}
 		c.advance(frame, testFrames, now+time.Duration(random.IntN(2e6)))
+		if cycle%1000 == 300 {
+			offset = 0 // its cycle was missed, so it is overdue
+		}
 		if got, due := c.departure(at); got != offset || !due || c.current.start <= last {
 			t.Fatalf("cycle %d: offset %d left at %d (due: %v), from %+v to %+v", cycle, offset, got, due, c.previous, c.current)
 		}
@@ -39,16 +42,21 @@ func TestAnInputTimeLeavesAtItsOwnOffsetWhateverTheServerDoes(t *testing.T) {
 
 func TestTheClockFollowsADriftingCardThroughJitter(t *testing.T) {
 	const jitter = time.Millisecond
-	random := rand.New(rand.NewPCG(5, 6))
-	c, worst := newClock(testRate), time.Duration(0)
-	for cycle := range 3600 * testRate / testFrames {
-		truth := time.Duration(float64(cycle) * testFrames / (testRate * 1.0002) * 1e9)
-		c.advance(uint32(cycle*testFrames), testFrames, truth+time.Duration(random.Int64N(int64(2*jitter)))-jitter)
-		if truth > 10*time.Second {
-			worst = max(worst, (c.current.start - truth).Abs())
+	// The clock sees every cycle, those with MIDI clock in them, or those with a slow tune.
+	for stride, allowed := range map[int]time.Duration{1: jitter / 3, 4: jitter * 2 / 3, 40: 1.5e6, 4000: jitter} {
+		c, worst, random := newClock(testRate), time.Duration(0), rand.New(rand.NewPCG(5, 6))
+		for cycle := 0; cycle < 3600*testRate/testFrames; cycle += stride {
+			truth := time.Duration(float64(cycle) * testFrames / (testRate * 1.0002) * 1e9)
+			c.advance(uint32(cycle*testFrames), testFrames, truth+time.Duration(random.Int64N(int64(2*jitter)))-jitter)
+			if truth > 10*time.Second {
+				worst = max(worst, (c.current.start - truth).Abs())
+			}
+			if offset, due := c.departure(c.current.start - time.Millisecond); !due || offset < 206 || offset > 210 {
+				t.Fatalf("an event from 48 frames before cycle %d leaves at %d", cycle, offset)
+			}
 		}
-	}
-	if worst > jitter/3 {
-		t.Errorf("up to %v from the card's clock in an hour", worst)
+		if worst > allowed {
+			t.Errorf("seeing one cycle in %d: up to %v from the card's clock in an hour", stride, worst)
+		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 const (
 	system       = "jack"
 	lead         = 2 * time.Millisecond
-	watchEvery   = 50 * time.Millisecond
+	watchEvery   = 100 * time.Millisecond
 	rejoinEvery  = 500 * time.Millisecond
 	drainTimeout = 2 * time.Second
 	closeTimeout = drainTimeout + time.Second
@@ -56,13 +56,18 @@ func List() (ports.Listing, error) {
 	return patchbay.List(system, c), nil
 }
 
-func (p *port) Send(e music.Event) bool { return p.queue.Send(e) }
-func (p *port) Lead() time.Duration     { return lead }
-func (p *port) Info() ports.Info        { return p.bay.Info() }
-func (p *port) Close() error            { return p.finish() }
+func (p *port) Send(e music.Event) bool {
+	defer p.gate.wanted.Store(1)
+	return p.queue.Send(e)
+}
+
+func (p *port) Lead() time.Duration { return lead }
+func (p *port) Info() ports.Info    { return p.bay.Info() }
+func (p *port) Close() error        { return p.finish() }
 
 func (p *port) shutDown() error {
 	p.queue.Shut()
+	p.gate.wanted.Store(1)
 	close(p.stop)
 	select {
 	case <-p.stopped:
@@ -81,7 +86,7 @@ func (p *port) run(opened chan<- error) {
 	err := p.join()
 	if err == nil {
 		if p.bay, err = patchbay.New(system, p.options, p.client); err != nil {
-			p.close()
+			p.leave()
 		}
 	}
 	if opened <- err; err != nil {
@@ -89,13 +94,13 @@ func (p *port) run(opened chan<- error) {
 	}
 	for p.watch() {
 		p.bay.Down("the JACK server has stopped; waiting for it to return")
-		p.close()
+		p.leave()
 		if !p.rejoin() {
 			return
 		}
 	}
 	p.drain()
-	p.close()
+	p.leave()
 }
 
 func (p *port) join() error {
@@ -107,10 +112,16 @@ func (p *port) join() error {
 		p.process = p.callback()
 	}
 	p.client, p.clock = c, newClock(int(c.sampleRate(c.handle)))
-	if err = c.start(p.process); err != nil {
-		c.close()
+	p.gate.callback.Store(p.process)
+	if err = c.start(&p.gate); err != nil {
+		p.leave()
 	}
 	return err
+}
+
+func (p *port) leave() {
+	p.gate.shut()
+	p.close()
 }
 
 // pause returns false as soon as the port is closed.

@@ -42,15 +42,28 @@ func openEcho(t *testing.T, o ports.Options) *port {
 	return self.Load()
 }
 
-func TestTheGateReturnsZeroAndShuts(t *testing.T) {
-	g, frames, busy := new(gate), uint32(0), uint64(0)
-	g.callback.Store(purego.NewCallback(func(n uint32) { frames, busy = frames+n, g.busy.Load() }))
+func TestTheGateEntersGoOnlyWhenThereIsWork(t *testing.T) {
+	var events, entered uint32
+	var cleared []uintptr
+	g := &gate{
+		inPort: 1000, outPort: 2000,
+		portBuffer:  purego.NewCallback(func(port uintptr, frames uint32) uintptr { return port + uintptr(frames) }),
+		clearBuffer: purego.NewCallback(func(buffer uintptr) { cleared = append(cleared, buffer) }),
+		eventCount:  purego.NewCallback(func(uintptr) uint32 { return events }),
+	}
+	g.callback.Store(purego.NewCallback(func(frames uint32) { entered += frames * uint32(g.busy.Load()) }))
 	var pass func(uint32, *gate) int32
 	purego.RegisterFunc(&pass, passGate)
-	first := pass(256, g)
+	status := pass(1, g)
+	events = 3
+	status |= pass(2, g)
+	events = 0
+	g.wanted.Store(1)
+	status |= pass(4, g)
 	g.shut()
-	if second := pass(64, g); first != 0 || second != 0 || frames != 256 || busy != 1 {
-		t.Errorf("returned %d and %d after passing %d frames with busy at %d", first, second, frames, busy)
+	status |= pass(8, g)
+	if status != 0 || entered != 2+4 || !slices.Equal(cleared, []uintptr{2001, 2002, 2004}) || g.inBuffer != 1004 || g.outBuffer != 2004 {
+		t.Errorf("status %d, entered for %d frames, cleared %v, buffers %d and %d", status, entered, cleared, g.inBuffer, g.outBuffer)
 	}
 }
 

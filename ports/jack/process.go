@@ -12,18 +12,18 @@ import (
 	"continuo/model/music"
 	"continuo/ports"
 	"continuo/ports/internal/outbox"
-	"continuo/ports/internal/patchbay"
 	"continuo/ports/internal/wire"
 )
 
 // processor runs on JACK's process thread. It allocates only the text of an incoming sysex.
 type processor struct {
 	*client // set while no cycle runs
+	gate    gate
 	clock   *clock
 	options ports.Options
 	queue   *outbox.Queue
 
-	cycles         atomic.Uint64
+	cycles         atomic.Uint64 // those that entered Go
 	heard, overran atomic.Bool
 
 	parser    wire.Parser
@@ -47,8 +47,12 @@ func (p *processor) cycle(frames uintptr) {
 	lateBy := float64(uint32(p.call(p.framesSinceCycleStart, p.handle))) * p.clock.nominal
 	began := time.Since(p.options.Origin) - min(time.Duration(lateBy), time.Duration(float64(frames)*p.clock.nominal))
 	p.clock.advance(uint32(p.call(p.lastFrameTime, p.handle)), int(frames), began)
-	p.write(p.call(p.portBuffer, p.own[patchbay.Out], frames))
-	p.read(p.call(p.portBuffer, p.own[patchbay.In], frames))
+	p.gate.wanted.Store(0) // before looking at the queue, so that no Send is missed
+	p.write(p.gate.outBuffer)
+	p.read(p.gate.inBuffer)
+	if p.queue.Len() > 0 || p.queue.IsShut() {
+		p.gate.wanted.Store(1)
+	}
 	p.cycles.Add(1)
 }
 
@@ -70,7 +74,6 @@ func (p *processor) receive(m music.Message) {
 
 // write leaves in the queue what is not yet due, and what the buffer has no room for.
 func (p *processor) write(buffer uintptr) {
-	p.call(p.clearBuffer, buffer)
 	capacity := min(int(p.call(p.maxEventSize, buffer)), len(p.bytes))
 	earliest := 0
 	for e, ok := p.queue.Peek(); ok; e, ok = p.queue.Peek() {

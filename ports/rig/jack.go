@@ -2,6 +2,7 @@ package rig
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -37,6 +38,10 @@ func StartJACK(t testing.TB) *JACK {
 		if j.cmd != nil && !j.Stop() {
 			j.Restart()
 			j.Stop()
+		}
+		leftovers, _ := filepath.Glob("/dev/shm/jack_sem.*_" + j.name + "_*") // of clients that outlived a server
+		for _, path := range leftovers {
+			os.Remove(path)
 		}
 	})
 	j.Restart()
