@@ -163,6 +163,8 @@ func (f *File) bind(name, text string) error {
 	}
 	control, err := ParseControl(text)
 	switch {
+	case err != nil && target.Setting != nil && new(Change).Set(name, text) == nil:
+		return fmt.Errorf("%w; settings go above the [learn] heading", err)
 	case err != nil:
 		return err
 	case control.Note && !target.TakesNotes():

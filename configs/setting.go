@@ -166,7 +166,13 @@ func pick(choices []string, text string) (int, bool) {
 
 // number completes a Number or Whole row whose field holds the value times scale.
 func number[T ~int | ~int64 | ~float64](r Setting, scale float64, field func(*Settings) *T) *Setting {
-	put := func(s *Settings, x float64) { *field(s) = T(x * scale) }
+	put := func(s *Settings, x float64) {
+		if scale > 1 {
+			*field(s) = T(math.Round(x * scale))
+		} else {
+			*field(s) = T(x)
+		}
+	}
 	r.copy = copying(field)
 	r.number = func(s *Settings) float64 { return float64(*field(s)) / scale }
 	r.Accepts = strings.TrimSpace(fmt.Sprintf("%g to %g %s", r.Min, r.Max, r.Unit))
@@ -201,8 +207,11 @@ func (r *Setting) atKnob(knob float64) float64 {
 	return math.Round((r.Min+knob*(r.Max-r.Min))*1000) / 1000
 }
 
+// zeroWords serve in place of any row's Zero.
+var zeroWords = []string{"auto", "any", "match", "follow"}
+
 func (r *Setting) readNumber(text string) (float64, bool) {
-	if r.Zero != "" && (text == r.Zero || text == "auto") {
+	if r.Zero != "" && (text == r.Zero || slices.Contains(zeroWords, text)) {
 		return 0, true
 	}
 	text = strings.TrimSpace(strings.TrimSuffix(text, strings.ToLower(r.Unit)))

@@ -1,6 +1,7 @@
 package osc
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -12,6 +13,9 @@ import (
 	"continuo/daemon/live"
 	"continuo/model/music"
 )
+
+// ErrOut marks an error of Listen's that is about where it sends, not where it listens.
+var ErrOut = errors.New("cannot send OSC")
 
 // sockets is one socket, or two if the listening one cannot reach out.
 type sockets struct {
@@ -34,10 +38,10 @@ func resolve(address string) (netip.AddrPort, error) {
 func (s *sockets) open(listen, out string) (err error) {
 	if out != "" {
 		if s.out, err = resolve(out); err != nil {
-			return fmt.Errorf("sending OSC to %s: %w", out, err)
+			return fmt.Errorf("%w to %s: %w", ErrOut, out, err)
 		}
 		if s.out.Port() == 0 {
-			return fmt.Errorf("sending OSC to %s: a port is needed", out)
+			return fmt.Errorf("%w to %s: a port is needed", ErrOut, out)
 		}
 	}
 	if listen != "" {

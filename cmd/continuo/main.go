@@ -41,7 +41,7 @@ func rootCommand() *cobra.Command {
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
-	return root
+	return asDaemon(root)
 }
 
 // report prints value as JSON under --json, and text otherwise.

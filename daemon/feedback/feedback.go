@@ -27,7 +27,8 @@ const (
 	steady     = 15 * time.Millisecond  // how far the delay of one loop varies
 	probeRest  = 30 * time.Second       // between probes, while they do not come back
 
-	// A lap is one message going round once more. A slow one counts 1 and a quick one quickWorth.
+	// A lap is one message going round once more. A quick one counts quickWorth.
+	// A slow one counts 1, or for a note nothing: that is an ostinato.
 	lapsToProbe, quickWorth = 64, 8
 	// Strikes of a key that is already down, each one the echo of the last.
 	stackedToProbe, stackedToConvict = 4, 32
@@ -214,8 +215,10 @@ func (g *Guard) follow(origin *sent, e music.Event) trail {
 		}
 		g.invented, g.delay = g.invented+1, delay
 	case origin.copied && origin.channel == path.channel: // a doubled voice comes on another channel
-		if path.laps = origin.laps + 1; delay < quickLap {
+		if delay < quickLap {
 			path.laps = origin.laps + quickWorth
+		} else if !e.StartsNote() && !e.EndsNote() {
+			path.laps = origin.laps + 1
 		}
 		if e.StartsNote() && g.down[path.channel].Has(e.Pitch()) {
 			path.stacked = origin.stacked + 1

@@ -90,7 +90,7 @@ func (k *keeper) run() {
 		case <-k.watcher.faults(): // events were lost
 			configTouched, settled = true, time.After(settleTime)
 		case event := <-k.watcher.events():
-			config, model := touches(event, k.options.Config), touches(event, k.modelPath())
+			config, model := k.watcher.touches(event, k.options.Config), k.watcher.touches(event, k.modelPath())
 			if config || model {
 				configTouched, modelTouched, settled = configTouched || config, modelTouched || model, time.After(settleTime)
 			}
@@ -131,10 +131,15 @@ func (k *keeper) reloadConfig() {
 		k.say("nothing was changed: %v", err)
 		return
 	}
-	if wasBad := k.configFault.Swap(nil) != nil; !wasBad && reflect.DeepEqual(before, after) {
-		return
+	// A file that differs only by what has just been learned is no news.
+	expected := *before
+	if len(without(k.bindings, after.Bindings))+len(without(after.Bindings, k.bindings)) == 0 {
+		expected.Bindings = after.Bindings
 	}
 	k.config.Store(after)
+	if wasBad := k.configFault.Swap(nil) != nil; !wasBad && reflect.DeepEqual(&expected, after) {
+		return
+	}
 	gone, added := without(before.Bindings, after.Bindings), without(after.Bindings, before.Bindings)
 	edit := func(c *controls) {
 		for _, b := range gone {

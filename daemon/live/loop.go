@@ -310,7 +310,7 @@ func (l *loop) releaseAll() {
 	l.press(configs.Panic)
 	for limit := l.now + releasePatience; l.engine.Status().Sounding > 0 && l.now < limit; {
 		time.Sleep(time.Millisecond)
-		l.engine.Panic(l.present())
+		l.engine.Advance(l.present()) // offers the releases again
 	}
 }
 

@@ -82,7 +82,8 @@ func (p *pump) carry(u Update) {
 	case Incoming:
 		s.recorder.Add(take.Player, u.Event)
 	case Played:
-		if u.Source == engine.Continuo {
+		// A reharmonisation is whole only with the voices that it keeps, and with the pedal.
+		if u.Source == engine.Continuo || p.settings.Mode == configs.Reharmonise || u.Event.EndsNote() {
 			s.recorder.Add(take.Continuo, u.Event)
 		}
 		if p.journal != nil {

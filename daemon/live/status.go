@@ -100,6 +100,14 @@ func (s *Status) Timing() string {
 	return fmt.Sprintf("%s, %.0f BPM, bar %d beat %d", source, s.Clock.Tempo, s.Bar, s.Beat)
 }
 
+// DescribePorts names the MIDI system and the ports, or says why there are none.
+func DescribePorts(info ports.Info) string {
+	if info.Why != "" {
+		return "none: " + info.Why
+	}
+	return fmt.Sprintf("%s, in %q, out %q", info.System, info.In, info.Out)
+}
+
 // Fact is one line of a Status, in words.
 type Fact struct {
 	Name string `json:"name"`
@@ -111,16 +119,12 @@ const Problem = "problem"
 
 // Facts puts the whole Status into words.
 func (s *Status) Facts() []Fact {
-	midi := fmt.Sprintf("%s, in %q, out %q", s.Ports.System, s.Ports.In, s.Ports.Out)
-	if s.Ports.Why != "" {
-		midi = "none: " + s.Ports.Why
-	}
 	thru := "off: your own notes are not passed on"
 	if s.Thru {
 		thru = "on: your own notes are passed on"
 	}
 	facts := []Fact{
-		{"midi", midi}, {"model", cmp.Or(s.Model, "built in")}, {"mode", s.Settings.Mode.String()},
+		{"midi", DescribePorts(s.Ports)}, {"model", cmp.Or(s.Model, "built in")}, {"mode", s.Settings.Mode.String()},
 		{"doing", s.Doing()}, {"hearing", s.Hearing()}, {"clock", s.Timing()}, {"thru", thru},
 		{"notes", fmt.Sprintf("%d in, %d out, %d sounding", s.NotesIn, s.NotesOut, s.Sounding)},
 	}

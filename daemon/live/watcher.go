@@ -11,12 +11,17 @@ import (
 )
 
 // watcher watches folders rather than files, since editors save by replacing the file.
-type watcher struct{ inner *fsnotify.Watcher }
+type watcher struct {
+	inner *fsnotify.Watcher
+	names map[string][]string // namesOf each file
+}
 
 // aim watches each file's folder or, until that exists, the nearest one above it. Empty paths are skipped.
 func (w *watcher) aim(files ...string) (err error) {
+	w.names = map[string][]string{}
 	for _, file := range files {
-		for _, path := range namesOf(file) {
+		w.names[file] = namesOf(file)
+		for _, path := range w.names[file] {
 			if w.inner == nil {
 				if w.inner, err = fsnotify.NewWatcher(); err != nil {
 					return err
@@ -51,8 +56,8 @@ func namesOf(file string) []string {
 }
 
 // touches reports whether an event is about the file, or about a folder on the way to it.
-func touches(event fsnotify.Event, file string) bool {
-	for _, path := range namesOf(file) {
+func (w *watcher) touches(event fsnotify.Event, file string) bool {
+	for _, path := range w.names[file] {
 		if event.Op != fsnotify.Chmod && (path == event.Name || strings.HasPrefix(path, event.Name+string(filepath.Separator))) {
 			return true
 		}
