@@ -16,6 +16,7 @@ type set struct {
 	tiles   []tile // widest first
 	gather  sparseKernel
 	scatter sparseKernel
+	dots    dotsKernel
 }
 
 // sparseKernel works on RowWidth columns of a row and of the table rows that n entries name.

@@ -824,3 +824,45 @@ loop:
 	JNZ          loop
 	VZEROUPPER
 	RET
+
+// func dotsVNNI(sums *int32, rows *int8, x *int8, width int, count int, start int32)
+// Requires: AVX, AVX2, AVX512F, AVX512VNNI
+TEXT ·dotsVNNI(SB), NOSPLIT, $0-44
+	MOVQ         sums+0(FP), AX
+	MOVQ         rows+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         width+24(FP), BX
+	MOVL         start+40(FP), SI
+	MOVL         $0x80808080, DI
+	VPBROADCASTD DI, Z2
+	MOVQ         count+32(FP), R8
+
+loop:
+	VPXORD Z0, Z0, Z0
+	VPXORD Z1, Z1, Z1
+	XORQ   DI, DI
+
+along:
+	VPXORD        (CX)(DI*1), Z2, Z3
+	VPDPBUSD      (DX)(DI*1), Z3, Z0
+	VPXORD        64(CX)(DI*1), Z2, Z3
+	VPDPBUSD      64(DX)(DI*1), Z3, Z1
+	ADDQ          $0x00000080, DI
+	CMPQ          DI, BX
+	JL            along
+	VPADDD        Z1, Z0, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDD        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDD        X1, X0, X0
+	VPHADDD       X0, X0, X0
+	VPHADDD       X0, X0, X0
+	VMOVD         X0, DI
+	ADDL          SI, DI
+	MOVL          DI, (AX)
+	ADDQ          $0x04, AX
+	ADDQ          BX, CX
+	DECQ          R8
+	JNZ           loop
+	VZEROUPPER
+	RET

@@ -89,6 +89,39 @@ func TestSparseKernelsMatchTheDefinition(t *testing.T) {
 	})
 }
 
+func TestByteKernelsAreExact(t *testing.T) {
+	forEachSet(t, func(t *testing.T, s set, random *rand.Rand) {
+		for count := 1; count < 12; count++ {
+			data := make([]int8, (count+1)*count*byteBlock)
+			for i := range data {
+				data[i] = int8(random.IntN(255) - 127)
+			}
+			rows := slices.Collect(slices.Chunk(data, count*byteBlock))
+			got, want := slices.Repeat([]int32{sentinel}, count+1), slices.Repeat([]int32{sentinel}, count+1)
+			s.dots(got[:count], rows[:count], rows[count])
+			if dotsPlain(want[:count], rows[:count], rows[count]); !slices.Equal(got, want) {
+				t.Fatalf("the sums are %v, want %v", got, want)
+			}
+		}
+	})
+}
+
+func TestBytesComeCloseToFloats(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var scratch ByteScratch
+	for _, size := range [][2]int{{300, 17}, {1, 1}, {51, 400}, {128, 16}} {
+		x, m, want := padded(random, 1, size[0]), padded(random, size[0], size[1]), padded(random, 1, size[1])
+		got := slices.Clone(want.Row(0))
+		Round(m).MulAdd(got, x.Row(0), &scratch)
+		MulAdd(want, x, m)
+		for j, w := range want.Row(0) {
+			if math.Abs(float64(got[j]-w)) > 0.002*math.Sqrt(float64(size[0])) {
+				t.Fatalf("size %v: element %d is %v, want %v", size, j, got[j], w)
+			}
+		}
+	}
+}
+
 func TestSgemmRefusesAViewPastItsData(t *testing.T) {
 	defer func() {
 		if recover() == nil {

@@ -37,6 +37,10 @@ func (m Matrix) Flat() []float32 { return m.Data[:m.Rows*m.Cols] }
 func (m Matrix) Copy(src Matrix) {
 	for i := range m.Rows {
 		row := m.Row(i)
+		if src.ColStride == 1 {
+			copy(row, src.Row(i))
+			continue
+		}
 		for j := range row {
 			row[j] = src.Data[i*src.RowStride+j*src.ColStride]
 		}

@@ -3,7 +3,7 @@ package kernel
 import "unsafe"
 
 // plain runs anywhere, and finishes the columns that no vector tile covers.
-var plain = set{name: "plain", tiles: []tile{plainTile}, gather: gatherPlain, scatter: scatterPlain}
+var plain = set{name: "plain", tiles: []tile{plainTile}, gather: gatherPlain, scatter: scatterPlain, dots: dotsPlain}
 
 var plainTile = tile{1, columnPlain(tallRows), columnPlain(1)}
 
@@ -44,3 +44,12 @@ func scatterPlain(row, table *float32, entries *int32, n int) {
 }
 
 func entriesAt(first *int32, n int) []Entry { return unsafe.Slice((*Entry)(unsafe.Pointer(first)), n) }
+
+func dotsPlain(sums []int32, rows [][]int8, x []int8) {
+	for i, row := range rows {
+		sums[i] = 0
+		for j, w := range row {
+			sums[i] += int32(w) * int32(x[j])
+		}
+	}
+}

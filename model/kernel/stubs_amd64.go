@@ -49,3 +49,6 @@ func gatherAVX2(row *float32, table *float32, entries *int32, n int)
 
 //go:noescape
 func scatterAVX2(row *float32, table *float32, entries *int32, n int)
+
+//go:noescape
+func dotsVNNI(sums *int32, rows *int8, x *int8, width int, count int, start int32)

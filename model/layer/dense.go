@@ -26,7 +26,7 @@ func (d Dense) Apply(y, x kernel.Matrix) {
 
 // Learn adds to d, a layer of gradients, what one application contributes.
 func (d Dense) Learn(x, dy kernel.Matrix) {
-	kernel.MulAdd(d.Weight, x.T(), dy)
+	LearnProduct(d.Weight, x, dy)
 	AddRows(d.Bias.Data, dy)
 }
 

@@ -75,16 +75,17 @@ func (s State) Gate(last State, gates []float32) {
 
 // Unrolled runs an LSTM over a window with dropout on its output, and keeps what the gradient needs.
 type Unrolled struct {
-	weights, gradient *LSTM
-	rows, hidden      int
-	outputs, cells    []float32 // the state before the window, then after each step
-	gates             []float32
-	dGates            [Gates][]float32
-	input, recurrent  [Gates]Transpose
-	dState            State
-	squashed, slope   []float32
-	keep              []float32 // a long random mask; each step uses a stretch of it
-	keepAt            []int
+	weights, gradient  *LSTM
+	rows, hidden       int
+	outputs, cells     []float32 // the state before the window, then after each step
+	gates              []float32
+	dGates             [Gates][]float32
+	input, recurrent   [Gates]Packed
+	inputT, recurrentT [Gates]Packed
+	dState             State
+	squashed, slope    []float32
+	keep               []float32 // a long random mask; each step uses a stretch of it
+	keepAt             []int
 }
 
 // Unroll makes room for that many steps of that many rows.
@@ -121,8 +122,17 @@ func (u *Unrolled) state(step int) State { return State{u.at(u.outputs, step), u
 func (u *Unrolled) Forward(out []float32, x kernel.Matrix, carried State, random *rand.Rand) {
 	steps, size := x.Rows/u.rows, u.rows*u.hidden
 	u.state(0).Set(carried)
+	for g := range Gates {
+		u.input[g].Of(u.weights.Input[g].Weight)
+		u.recurrent[g].Of(u.weights.Recurrent[g])
+	}
 	for t := range steps {
-		u.weights.Step(u.state(t+1), u.state(t), x.Slice(t*u.rows, (t+1)*u.rows), u.gates[t*Gates*size:])
+		for g := range Gates {
+			sum := kernel.Dense(u.at(u.gates, t*Gates+g), u.hidden)
+			u.input[g].Product(sum, kernel.Repeat(u.weights.Input[g].Bias.Data, u.rows), x.Slice(t*u.rows, (t+1)*u.rows))
+			u.recurrent[g].Product(sum, sum, kernel.Dense(u.at(u.outputs, t), u.hidden))
+		}
+		u.state(t+1).Gate(u.state(t), u.gates[t*Gates*size:])
 		u.keepAt[t] = random.IntN(len(u.keep) - size)
 		f32.Mul(u.at(out, t), u.at(u.outputs, t+1), u.keep[u.keepAt[t]:][:size])
 	}
@@ -132,8 +142,8 @@ func (u *Unrolled) Forward(out []float32, x kernel.Matrix, carried State, random
 // Backward sets dx, and adds to the layer's gradient.
 func (u *Unrolled) Backward(dx, x kernel.Matrix, dOut []float32) {
 	for g := range Gates {
-		u.input[g].Of(u.weights.Input[g].Weight)
-		u.recurrent[g].Of(u.weights.Recurrent[g])
+		u.inputT[g].Of(u.weights.Input[g].Weight.T())
+		u.recurrentT[g].Of(u.weights.Recurrent[g].T())
 	}
 	u.dState.Clear()
 	dOutput := kernel.Dense(u.dState.Output, u.hidden)
@@ -142,16 +152,16 @@ func (u *Unrolled) Backward(dx, x kernel.Matrix, dOut []float32) {
 		u.throughGates(t)
 		clear(u.dState.Output)
 		for g := range Gates {
-			kernel.MulAdd(dOutput, kernel.Dense(u.at(u.dGates[g], t), u.hidden), u.recurrent[g].Matrix)
+			u.recurrentT[g].Product(dOutput, dOutput, kernel.Dense(u.at(u.dGates[g], t), u.hidden))
 		}
 	}
 	clear(dx.Flat())
 	before := kernel.Dense(u.outputs, u.hidden).Slice(0, x.Rows)
 	for g := range Gates {
 		dGate := kernel.Dense(u.dGates[g], u.hidden).Slice(0, x.Rows)
-		kernel.MulAdd(dx, dGate, u.input[g].Matrix)
+		u.inputT[g].Product(dx, dx, dGate)
 		u.gradient.Input[g].Learn(x, dGate)
-		kernel.MulAdd(u.gradient.Recurrent[g], before.T(), dGate)
+		LearnProduct(u.gradient.Recurrent[g], before, dGate)
 	}
 }
 

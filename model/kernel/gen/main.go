@@ -38,6 +38,7 @@ func main() {
 		v.gather()
 		v.scatter()
 	}
+	dotsVNNI()
 	build.Generate()
 }
 
@@ -164,6 +165,47 @@ func (v vector) scatter() {
 			build.VFMADD231PS(row[i], value, sum)
 			v.move(sum, v.at(tableRow, i))
 		}
+	})
+	finish()
+}
+
+// dotsVNNI multiplies rows of bytes by x. The instruction wants one side unsigned,
+// so each row gains 128, and start takes that out of every sum again.
+func dotsVNNI() {
+	const block = 128
+	begin("dotsVNNI", "func(sums *int32, rows, x *int8, width, count int, start int32)")
+	sums, rows, x, width := argument("sums"), argument("rows"), argument("x"), argument("width")
+	start, total, signs := build.Load(build.Param("start"), build.GP32()), build.GP32(), build.ZMM()
+	build.MOVL(operand.U32(0x80808080), total)
+	build.VPBROADCASTD(total, signs)
+	repeat(argument("count"), func() {
+		halves, at := []reg.VecPhysical{reg.Z0, reg.Z1}, build.GP64()
+		for _, sum := range halves {
+			build.VPXORD(sum, sum, sum)
+		}
+		build.XORQ(at, at)
+		build.Label("along")
+		for i, sum := range halves {
+			unsigned := build.ZMM()
+			build.VPXORD(operand.Mem{Base: rows, Index: at, Scale: 1, Disp: 64 * i}, signs, unsigned)
+			build.VPDPBUSD(operand.Mem{Base: x, Index: at, Scale: 1, Disp: 64 * i}, unsigned, sum)
+		}
+		build.ADDQ(operand.U32(block), at)
+		build.CMPQ(at, width)
+		build.JL(operand.LabelRef("along"))
+
+		build.VPADDD(reg.Z1, reg.Z0, reg.Z0)
+		build.VEXTRACTI64X4(operand.U8(1), reg.Z0, reg.Y1)
+		build.VPADDD(reg.Y1, reg.Y0, reg.Y0)
+		build.VEXTRACTI128(operand.U8(1), reg.Y0, reg.X1)
+		build.VPADDD(reg.X1, reg.X0, reg.X0)
+		build.VPHADDD(reg.X0, reg.X0, reg.X0)
+		build.VPHADDD(reg.X0, reg.X0, reg.X0)
+		build.VMOVD(reg.X0, total)
+		build.ADDL(start, total)
+		build.MOVL(total, operand.Mem{Base: sums})
+		build.ADDQ(operand.U8(4), sums)
+		build.ADDQ(width, rows)
 	})
 	finish()
 }
