@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"continuo/daemon/musical"
 	"continuo/model"
 	"continuo/model/dataset"
 	"continuo/model/music"
@@ -26,6 +27,8 @@ type evalOptions struct {
 	seed                       uint64
 	temperature                float32
 	transposed, changes, space bool
+	musical                    bool
+	scored, train              dataset.Shelf // of MIDI files
 }
 
 const autoSplit, allSplits = "auto", "all"
@@ -48,6 +51,7 @@ func evalCommand() *cobra.Command {
 	flags.BoolVar(&o.transposed, "transposed", false, "move each piece by a random -6 to +6 semitones")
 	flags.BoolVar(&o.changes, "changes", false, "remove repeated frames, and so score the next chord")
 	flags.BoolVar(&o.space, "space", false, "add checks of the chord space: octaves, fifths and analogies")
+	flags.BoolVar(&o.musical, "musical", false, "add each mode's quality figures, from playing along with the MIDI files")
 	return cmd
 }
 
@@ -57,6 +61,7 @@ type evalReport struct {
 	score.Figures
 	Temperature float32         `json:"temperature"`
 	Space       *score.Geometry `json:"space,omitempty"`
+	Musical     musical.Figures `json:"musical,omitempty"`
 }
 
 func (o *evalOptions) run(cmd *cobra.Command, paths []string) error {
@@ -92,6 +97,11 @@ func (o *evalOptions) run(cmd *cobra.Command, paths []string) error {
 	if o.space {
 		r.Space = new(score.Space(m.Network.NewEmbedder()))
 	}
+	if o.musical {
+		if r.Musical, err = musicalFigures(m, o.scored.Pieces(), o.train.Pieces(), o.seed); err != nil {
+			return err
+		}
+	}
 	return report(cmd, r, r.text())
 }
 
@@ -100,6 +110,9 @@ func (o *evalOptions) load(cmd *cobra.Command, paths []string) (examples []*mode
 	benchmark, err := o.isBenchmark(paths)
 	if err != nil {
 		return nil, err
+	}
+	if benchmark && o.musical {
+		return nil, errors.New("--musical needs MIDI files, and not a benchmark")
 	}
 	if o.split == autoSplit && benchmark {
 		o.split = music.SplitNames[music.Test]
@@ -127,10 +140,11 @@ func (o *evalOptions) load(cmd *cobra.Command, paths []string) (examples []*mode
 	case o.split == autoSplit:
 		o.split = test
 	}
-	if o.split != allSplits {
-		shelf = shelf.Divide()[slices.Index(music.SplitNames[:], o.split)]
+	splits := shelf.Divide()
+	if o.scored, o.train = shelf, splits[music.Train]; o.split != allSplits {
+		o.scored = splits[slices.Index(music.SplitNames[:], o.split)]
 	}
-	return shelf.AsWritten(), nil
+	return o.scored.AsWritten(), nil
 }
 
 func (r evalReport) text() string {
@@ -147,6 +161,9 @@ func (r evalReport) text() string {
 	if g := r.Space; g != nil {
 		fmt.Fprintf(&text, "\noctave neighbours: %.1f%%\nmajor/minor analogies: %.1f%%\ncircle of fifths: correlation %.2f, cosines at 1 to 6 fifths %.2f\n",
 			g.Octaves, g.Analogies, g.FifthsOrder, g.Fifths)
+	}
+	if r.Musical != nil {
+		fmt.Fprint(&text, "\n", r.Musical)
 	}
 	return text.String()
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -96,7 +95,8 @@ func (o *trainOptions) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	cmd.PrintErrf("pieces to learn from: %d (%d frames), held out: %d\n", material.pieces, material.Steps, material.held)
-	network, plan, err := o.prepare(cmd, material, start)
+	plan := o.plan(cmd, &material, start)
+	network, err := o.prepare(cmd, &material, plan, start)
 	if err != nil {
 		return err
 	}
@@ -140,22 +140,13 @@ func (o *trainOptions) check(cmd *cobra.Command, paths []string, checkpoint stri
 	if _, err := os.Stat(checkpoint); o.resume && err != nil {
 		return fmt.Errorf("there is no run to resume: %w", err)
 	}
-	for _, output := range []string{o.output, checkpoint} {
-		target, err := os.Stat(output)
-		if output == "" || err == nil && target.IsDir() || corpus.IsMusic(output) {
-			return fmt.Errorf("%q cannot be the model's file: choose a name such as mine.safetensors", output)
-		}
-		for _, input := range append([]string{o.from}, paths...) {
-			if source, e := os.Stat(input); err == nil && e == nil && os.SameFile(source, target) {
-				return fmt.Errorf("%s is an input; choose another output", output)
-			}
-		}
+	if err := checkOutput(o.output, append([]string{o.from}, paths...)...); err != nil {
+		return err
 	}
-	probe, err := os.CreateTemp(filepath.Dir(o.output), ".continuo")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", o.output, errors.Unwrap(err))
+	if corpus.IsMusic(o.output) { // it could be an input, deep in a folder
+		return fmt.Errorf("%s is named like music: choose a name such as mine.safetensors", o.output)
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return checkOutput(checkpoint, append([]string{o.from}, paths...)...)
 }
 
 func (o *trainOptions) load(cmd *cobra.Command, paths []string) (m trainMaterial, err error) {

@@ -2,23 +2,19 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"slices"
-	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"continuo/model"
-	"continuo/model/lanes"
-	"continuo/model/saved"
+	"continuo/model/thesis"
 	"continuo/model/train"
+	"continuo/model/words"
 )
 
 // trainPlan holds the numbers of a run.
 type trainPlan struct {
 	train.Recipe
-	dropout float32
+	dropout                  float32
+	width, pretrain, context int
 }
 
 // trainNumber is one of them as a flag.
@@ -32,7 +28,10 @@ type trainNumber[T int | float32] struct {
 func (p *trainPlan) counts() []trainNumber[int] {
 	return []trainNumber[int]{
 		{"steps", &p.Steps, 1, 100_000_000, "steps of the optimiser"},
-		{"patience", &p.Patience, 0, 100, "stop after this many tenths of the run with no held-out gain; 0 never does"},
+		{"patience", &p.Patience, 0, 100, "stop after this many held-out checks with no gain; 0 never does"},
+		{"width", &p.width, thesis.MinWidth, thesis.FullWidth, "width of a thesis network's MLP and LSTM (default 1500)"},
+		{"pretrain", &p.pretrain, 0, 100_000_000, "steps that a thesis network's CNN first trains as an autoencoder"},
+		{"context", &p.context, 1, words.MaxContext, "chords on either side that a word embedding learns from (default 5)"},
 	}
 }
 
@@ -41,7 +40,6 @@ func (p *trainPlan) amounts() []trainNumber[float32] {
 		{"rate", &p.Rate, 1e-8, 1, "peak learning rate"},
 		{"decay", &p.Decay, 0, 10, "weight decay"},
 		{"dropout", &p.dropout, 0, 0.9, "share of each LSTM layer's output that training hides"},
-		{"noise", &p.Noise, 0, 1, "deviation of the noise on the weights in training"},
 		{"average", &p.Average, 0, 1, "share of the run over which the weights are averaged"},
 	}
 }
@@ -85,43 +83,4 @@ func copyTrainNumbers[T int | float32](flags *pflag.FlagSet, to, from []trainNum
 			*to[i].value = *n.value
 		}
 	}
-}
-
-// trainable is what every architecture in a model file is.
-type trainable interface {
-	model.Trainable
-	saved.Network
-}
-
-// openStart settles the architecture, and returns the network of --from, if any.
-func (o *trainOptions) openStart(cmd *cobra.Command) (trainable, error) {
-	if o.arch = strings.ToLower(o.arch); !slices.Contains(saved.Architectures, o.arch) {
-		return nil, fmt.Errorf("--arch cannot be %q: it takes %s", o.arch, strings.Join(saved.Architectures, ", "))
-	}
-	if o.from == "" {
-		return nil, nil
-	}
-	start, err := saved.Open(o.from)
-	if err != nil {
-		return nil, err
-	}
-	arch := start.Arch()
-	if cmd.Flags().Changed("arch") && arch != o.arch {
-		return nil, fmt.Errorf("--from %s is a %s model, so --arch cannot be %s", o.from, arch, o.arch)
-	}
-	o.arch = arch
-	return start.Network.(trainable), nil
-}
-
-// prepare returns the network to train, which is start if there is one, and how.
-func (o *trainOptions) prepare(cmd *cobra.Command, material trainMaterial, start trainable) (trainable, trainPlan, error) {
-	plan := trainPlan{Recipe: train.ForLanes(material.Steps, start != nil), dropout: 0.1}
-	plan.overrule(cmd.Flags(), &o.asked)
-	network := start
-	if network == nil {
-		network = lanes.New(!material.benchmark)
-		network.Weights().Randomise(rand.New(rand.NewPCG(plan.Seed, 0)))
-	}
-	network.(*lanes.Network).Dropout = plan.dropout
-	return network, plan, nil
 }

@@ -2,6 +2,7 @@
 package saved
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"strings"
@@ -10,13 +11,15 @@ import (
 	"continuo/model/lanes"
 	"continuo/model/modelfile"
 	"continuo/model/space"
+	"continuo/model/thesis"
+	"continuo/model/words"
 )
 
 // Default names the built-in model wherever a path is asked for.
 const Default = "default"
 
 // Architectures lists the kinds of network that a model may hold.
-var Architectures = []string{lanes.Arch}
+var Architectures = []string{lanes.Arch, thesis.Arch, thesis.SimpleArch, words.SkipGram, words.CBOW, words.GloVe}
 
 //go:embed default.safetensors
 var builtIn []byte
@@ -45,7 +48,7 @@ func Open(path string) (*Model, error) {
 	}
 	m, err := FromFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", cmp.Or(path, Default), err)
 	}
 	return m, nil
 }
@@ -56,6 +59,10 @@ func FromFile(file *modelfile.File) (m *Model, err error) {
 	switch file.Arch {
 	case lanes.Arch:
 		m.Network, err = lanes.Load(file)
+	case thesis.Arch, thesis.SimpleArch:
+		m.Network, err = thesis.Load(file)
+	case words.SkipGram, words.CBOW, words.GloVe:
+		m.Network, err = words.Load(file)
 	default:
 		err = fmt.Errorf("a file of kind %q is not a model that plays chords", file.Arch)
 	}

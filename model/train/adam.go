@@ -22,11 +22,14 @@ func newAdam(size int) *adam {
 	return &adam{mean: make([]float32, size), square: make([]float32, size)}
 }
 
-// step moves the weights by that share of the gradient, which it destroys.
-func (a *adam) step(weights, gradient []float32, share, rate, decay float32) {
+// step moves the weights by that share of the gradient, which it destroys. It refuses one that is not finite.
+func (a *adam) step(weights, gradient []float32, share, rate, decay float32) (finite bool) {
 	const block = 2048 // the passes over one block stay in the first-level cache
-	a.steps++
-	if length := share * float32(math.Sqrt(float64(f32.SumOfSquares(gradient)))); length > longest {
+	length := share * float32(math.Sqrt(float64(f32.SumOfSquares(gradient))))
+	if !(length <= math.MaxFloat32) {
+		return false
+	}
+	if a.steps++; length > longest {
 		share *= longest / length
 	}
 	warmed := func(keep float64) float64 { return 1 - math.Pow(keep, float64(a.steps)) }
@@ -48,4 +51,5 @@ func (a *adam) step(weights, gradient []float32, share, rate, decay float32) {
 		f32.Scale(w, w, 1-rate*decay)
 		f32.AddScaled(w, -stride, g)
 	}
+	return true
 }

@@ -10,8 +10,6 @@ type Recipe struct {
 	Length int     // of a window
 	Rate   float32 // the peak: it warms up, then falls along a cosine
 	Decay  float32
-	// Noise is the deviation of the random shift that every weight has while a step's gradient is found.
-	Noise float32
 	// Average is the share of the run over which the weights are averaged; 0 keeps them as they are.
 	Average float32
 	Checks  int // how many times the valid examples are scored
@@ -28,12 +26,27 @@ func (r Recipe) rateAt(step int) float32 {
 	return r.Rate * float32(min(warm, 0.5+0.5*math.Cos(math.Pi*float64(step)/float64(r.Steps))))
 }
 
-// ForLanes suits Default to that many frames of music, and to a network that is trained already.
-func ForLanes(frames int, trained bool) Recipe {
+// Thesis is the recipe for the thesis networks. All the windows run side by side, and share the cores within each product.
+var Thesis = Recipe{Steps: 600, Batch: 24, Shard: 24, Length: 16, Rate: 2e-3, Decay: 0.05, Checks: 3}
+
+// Words is the recipe for the word embeddings.
+var Words = Recipe{Steps: 400, Batch: 32, Shard: 16, Length: 128, Rate: 0.02, Decay: 0.1, Checks: 5}
+
+// ForLanes suits Default to that many frames of music. Bare piano rolls, and
+// small collections, do best on faster learning with more decay and averaging.
+func ForLanes(frames int, bare bool) Recipe {
+	const small = 100_000
 	r := Default
-	r.Steps = min(max(frames/12, 200), r.Steps)
-	if trained {
-		r.Steps, r.Rate, r.Patience = min(max(frames/200, 60), r.Steps), 2e-3, 3
+	r.Steps = min(max(frames/16, 200), r.Steps)
+	if bare || frames < small {
+		r.Rate, r.Decay, r.Average = 0.015, 0.3, 0.1
 	}
+	return r
+}
+
+// FineTuning shortens and softens a recipe for a network that is trained already.
+func (r Recipe) FineTuning(frames int) Recipe {
+	r.Steps, r.Rate, r.Decay = min(max(frames/200, 60), r.Steps), min(r.Rate/3, 2e-3), 0.02
+	r.Average, r.Patience = 0.1, 3
 	return r
 }

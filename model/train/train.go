@@ -155,7 +155,6 @@ func (t *Trainer) Advance() error {
 	began := time.Now()
 	batch := t.pool[t.Step*t.recipe.Batch%len(t.pool):][:t.recipe.Batch]
 	losses := make([]float32, len(t.gradients))
-	restore := t.shake()
 	var next atomic.Int64
 	var workers errgroup.Group
 	for _, learner := range t.learners {
@@ -172,8 +171,7 @@ func (t *Trainer) Advance() error {
 			return err
 		})
 	}
-	err := workers.Wait()
-	if restore(); err != nil {
+	if err := workers.Wait(); err != nil {
 		return err
 	}
 	frames := 0
@@ -181,16 +179,15 @@ func (t *Trainer) Advance() error {
 		frames += window.To - window.From
 	}
 	loss := float64(f32.Sum(losses)) / float64(frames)
-	if math.IsNaN(loss) || math.IsInf(loss, 0) {
-		return errors.New("training diverged: try a lower --rate")
-	}
 	gradient := t.gradients[0]
 	for _, part := range t.gradients[1:] {
 		f32.Add(gradient, gradient, part)
 	}
 	t.Step++
 	weights := t.network.Weights().Data
-	t.optimiser.step(weights, gradient, 1/float32(frames), t.recipe.rateAt(t.Step), t.recipe.Decay)
+	if !t.optimiser.step(weights, gradient, 1/float32(frames), t.recipe.rateAt(t.Step), t.recipe.Decay) || math.IsNaN(loss) {
+		return errors.New("training diverged: try a lower --rate")
+	}
 	if t.average != nil {
 		fresh := 1 / (1 + min(t.recipe.Average*float32(t.recipe.Steps), float32(t.Step)/4))
 		f32.Scale(t.average, t.average, 1-fresh)
@@ -201,19 +198,6 @@ func (t *Trainer) Advance() error {
 	t.FramesPerS = float64(t.frames) / t.busy.Seconds()
 	t.Loss += (loss - t.Loss) / float64(min(t.Step, 50))
 	return nil
-}
-
-// shake adds the recipe's noise to the weights.
-func (t *Trainer) shake() (restore func()) {
-	if t.recipe.Noise == 0 {
-		return func() {}
-	}
-	weights, random := t.network.Weights().Data, rand.New(rand.NewPCG(^t.recipe.Seed, uint64(t.Step)))
-	steady := slices.Clone(weights)
-	for i := range weights {
-		weights[i] += t.recipe.Noise * float32(random.NormFloat64())
-	}
-	return func() { copy(weights, steady) }
 }
 
 func (t *Trainer) turnPage(w *model.Window, random *rand.Rand) {

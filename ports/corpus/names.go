@@ -12,7 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// NameDistance is the Levenshtein distance, as a share of the longer name, up to which two names are one.
+// NameDistance is the Levenshtein distance, as a share of the longer name, under which two names are one.
 const NameDistance = 0.2
 
 // longestName, in bytes, keeps comparisons quick whatever a file holds.
@@ -72,7 +72,7 @@ func spellName(name string) spelling {
 	return spell(slices.Sorted(slices.Values(wordsOf(name)))...)
 }
 
-// near returns the distance between two spellings, if it is within the limit.
+// near returns the distance between two spellings, if it is nothing or under the limit.
 func (s spelling) near(o spelling, limit float64) (float64, bool) {
 	longer := max(s.length, o.length, 1)
 	fewestEdits := max(s.length-o.length, o.length-s.length, bits.OnesCount64(s.letters&^o.letters), bits.OnesCount64(o.letters&^s.letters))
@@ -80,7 +80,7 @@ func (s spelling) near(o spelling, limit float64) (float64, bool) {
 		return 0, false
 	}
 	distance := float64(levenshtein.ComputeDistance(s.text, o.text)) / float64(longer)
-	return distance, distance <= limit
+	return distance, distance < limit || distance == 0
 }
 
 // Merge says that one name was taken for another.

@@ -14,21 +14,25 @@ import (
 )
 
 // Free reports whether the notes, in time order, pay no heed to their file's beat.
-// Unquantised playing to a click still gathers around some division of it.
+// Unquantised playing to a click still gathers around some division of it, and
+// a score full of tuplets still has many notes exactly on a sixteenth.
 func Free(notes []music.Note) bool {
 	const together, fewest = 0.06, 16
 	var agreement [4]float64 // with the beat's halves, thirds, quarters and sixths
-	onsets, last := 0.0, math.Inf(-1)
+	onsets, exact, last := 0.0, 0.0, math.Inf(-1)
 	for _, note := range notes {
 		if at := float64(note.Start); at-last > together {
 			for i, parts := range [len(agreement)]float64{2, 3, 4, 6} {
 				agreement[i] += math.Cos(2 * math.Pi * parts * at)
 			}
+			if note.Start == note.Start.Step().Beats() {
+				exact++
+			}
 			onsets, last = onsets+1, at
 		}
 	}
 	chance := 2 * math.Sqrt(onsets) // three deviations of a sum of random cosines
-	return onsets >= fewest && slices.Max(agreement[:]) < max(chance, 0.12*onsets)
+	return onsets >= fewest && exact < 0.15*onsets && slices.Max(agreement[:]) < max(chance, 0.12*onsets)
 }
 
 // Follow moves a piece onto the beat that the clock hears in it, given when each
