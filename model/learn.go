@@ -41,9 +41,9 @@ func (e *Example) Play(s Stream, visit func(*ExampleStep)) {
 // A frame's name repeats for a bar or so, and a chord's voicing matters less than its name.
 func (k Kind) Emphasis() (keys, name float32) {
 	if k == Changes {
-		return 0.15, 2
+		return 0.15, 3
 	}
-	return 1, 0.7
+	return 1, 1.5
 }
 
 // Window is the part of an example that one training step learns from.

@@ -21,14 +21,24 @@ const (
 type backingAt func(music.Beats) music.Keys
 
 func (b *bench) accompany(w *dataset.Work, nth int) {
-	if nth >= mostAccompanied || len(w.Harmony()) == 0 || w.Style == music.Chorale {
+	if nth >= mostAccompanied || len(w.Harmony()) == 0 || w.Style == music.Chorale || w.Style == music.Folk {
 		return
 	}
+	if w.Style == music.Pop {
+		b.material = "pop, top notes"
+		b.accompanyLine(w, between(music.TopNotes(w.Notes), 0, accompaniedFor))
+	}
+	b.material = styleOf(w)
 	melody := between(w.Melody(), 0, accompaniedFor)
+	if b.accompanyLine(w, melody); w.Style == music.Pop && len(melody) > 0 {
+		b.findKey(w, melody)
+	}
+}
+
+func (b *bench) accompanyLine(w *dataset.Work, melody []music.Note) {
 	if len(melody) < 16 {
 		return
 	}
-	b.material = styleOf(w)
 	spans := w.Harmony()
 	human := func(at music.Beats) music.Keys {
 		i, _ := slices.BinarySearchFunc(spans, at, func(s ear.Span, at music.Beats) int { return int(s.To - 1 - music.Step(at*music.StepsPerBeat)) })
@@ -47,9 +57,6 @@ func (b *bench) accompany(w *dataset.Work, nth int) {
 	b.judgeBacking("sequenced", func() backingAt { return soundingAt(sequenced) }, human, melody, w)
 	b.judgeBacking(original, func() backingAt { return human }, human, melody, w)
 	b.judgeBacking("covering", func() backingAt { return covering(melody, w) }, human, melody, w)
-	if w.Style == music.Pop {
-		b.findKey(w, melody)
-	}
 }
 
 // covering is the baseline: on each strong beat, the triad that holds the most of the last four notes.

@@ -41,7 +41,7 @@ func (b *bench) ways(w *dataset.Work) (live, file, plain way) {
 }
 
 func (b *bench) reharmonise(w *dataset.Work, nth int) {
-	if nth >= mostReharmonised {
+	if nth >= mostReharmonised || w.Style == music.Folk {
 		return
 	}
 	if len(w.Labels) > 0 {

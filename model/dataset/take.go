@@ -33,9 +33,9 @@ func (t take) example() *model.Example {
 	case len(t.Harmony()) == 0:
 		weights = weights[:whole+1]
 	case labelled && t.IsLine():
-		weights = []float64{melodyAlone: 3, leadSheet: 1.5, blockChords: 0.7, namedChanges: 6}
+		weights = []float64{melodyAlone: 4, leadSheet: 1.2, blockChords: 0.8, namedChanges: 6}
 	case labelled:
-		weights = []float64{whole: 3, melodyAlone: 4, leadSheet: 0.5, blockChords: 0.7, namedChanges: 6, heardChanges: 1}
+		weights = []float64{whole: 4, melodyAlone: 4, leadSheet: 0.5, blockChords: 1, namedChanges: 9, heardChanges: 1}
 	}
 	example := t.play(pick(t.random, weights...))
 	style, semitones := t.Style, transposition(t.random)
@@ -53,24 +53,24 @@ func (t take) play(way int) *model.Example {
 	switch way {
 	case melodyAlone:
 		line := t.melody()
-		if t.chance(0.3) {
-			line = skyline(t.Notes)
+		if t.chance(0.45) && t.Style != music.Classical {
+			line = music.TopNotes(t.Notes)
 		}
-		example := t.frames(line, nil)
-		for at := 64 + t.random.IntN(1200); at < len(example.Steps); at += 64 + t.random.IntN(1200) {
+		example := t.frames(line, nil, 16)
+		for at := 64 + t.random.IntN(3000); at < len(example.Steps); at += 64 + t.random.IntN(3000) {
 			transpose(example.Steps[at:], transposition(t.random)) // so that it learns to leave a key
 		}
 		return example
 	case leadSheet:
-		return t.frames(slices.Concat(t.melody(), t.comping()), nil)
+		return t.frames(slices.Concat(t.melody(), t.comping()), nil, 8)
 	case blockChords:
-		return t.frames(t.comping(), nil)
+		return t.frames(t.comping(), nil, 6)
 	case namedChanges:
 		return t.namedChanges()
 	case heardChanges:
 		return t.heardChanges()
 	}
-	example := t.frames(t.Notes, t.pedal())
+	example := t.frames(t.Notes, t.pedal(), 9)
 	if t.chance(0.12) {
 		t.blunder(example.Steps)
 	}
@@ -87,26 +87,9 @@ func transpose(steps []model.ExampleStep, semitones int) {
 	}
 }
 
-// skyline keeps the highest note of every onset, accompaniment and all.
-func skyline(notes []music.Note) (line []music.Note) {
-	for _, note := range notes {
-		last := len(line) - 1
-		switch {
-		case last < 0:
-			line = append(line, note)
-		case line[last].Start.Step() != note.Start.Step():
-			line[last].End = min(line[last].End, note.Start)
-			line = append(line, note)
-		case note.Pitch > line[last].Pitch:
-			line[last] = note
-		}
-	}
-	return line
-}
-
-// frames plays a stretch of the notes, from a bar line.
-func (t take) frames(notes []music.Note, pedal []music.PedalChange) *model.Example {
-	length := music.Step(128 * (2 + t.random.IntN(9)))
+// frames plays up to that many windows of the notes, from a bar line.
+func (t take) frames(notes []music.Note, pedal []music.PedalChange, windows int) *model.Example {
+	length := music.Step(128 * (2 + t.random.IntN(windows-1)))
 	from := music.Step(0)
 	if spare := t.Steps - length/2; spare > 0 && t.chance(0.8) {
 		from = music.Step(t.random.IntN(int(spare)))
@@ -121,7 +104,7 @@ func (t take) frames(notes []music.Note, pedal []music.PedalChange) *model.Examp
 	frames, names := ear.Frames(notes, pedal), ear.NamesOf(t.Harmony(), int(t.Steps))
 
 	example, imaginedFrom, silence := &model.Example{}, len(frames), 64
-	if t.chance(0.2) {
+	if t.chance(0.15) {
 		imaginedFrom = 32 + t.random.IntN(int(length))
 	}
 	for i, frame := range frames[:min(len(frames), int(length))] {

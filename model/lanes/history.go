@@ -21,19 +21,21 @@ type recent struct {
 	sinceOnset int
 	name       music.Symbol
 	nameUsage  [music.Symbols]float32
+	cycle      recall.Cycle
 }
 
 // history is everything about a stream that does not depend on the weights.
 type history struct {
 	recent
 	kind        model.Kind
+	named       bool           // whether chords will be named, which is all that the cycle is for
 	own, memory *recall.Memory // memory is own, or the one that a fork borrows
 	match       *recall.Match
 	votes       recall.Votes
 }
 
-func newHistory(kind model.Kind) *history {
-	return &history{kind: kind, own: new(recall.Memory), match: recall.NewMatch()}
+func (n *Network) newHistory(kind model.Kind) *history {
+	return &history{kind: kind, named: n.Extras, own: new(recall.Memory), match: recall.NewMatch()}
 }
 
 func (h *history) reset(first model.Cue) {
@@ -62,6 +64,9 @@ func (h *history) hear(frame music.Frame, next model.Cue, remember bool) {
 		h.memory.Add(step)
 	}
 	h.match.Advance(h.memory, step.Signature)
+	if h.kind == model.Frames && h.memory == h.own && h.named {
+		h.cycle.Hear(frame.Sounding.Classes(), next.Place)
+	}
 
 	fade(h.usage[:], 0.95)
 	fade(h.classUsage[:], 0.985)

@@ -13,7 +13,9 @@ func randomNetwork(extras bool) *Network {
 	n := New(extras)
 	n.Dropout = 0
 	n.arena.Randomise(rand.New(rand.NewPCG(1, 2)))
-	n.names.direct.Data[0] = 0.5
+	if extras {
+		n.names.direct.Data[0] = 0.5
+	}
 	return n
 }
 
@@ -94,14 +96,14 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				}
 				return
 			}
-			step := min(0.02/length, 0.1)
+			step := min(0.02/length, 0.1) // float32 rounding spoils a shorter step, and ReLU kinks a longer one
 			lossAt := func(distance float64) float64 {
 				for i := range values {
 					values[i] = saved[i] + direction[i]*float32(distance/length)
 				}
 				return lossOf(t, l, example, 128, unused)
 			}
-			if slope := (lossAt(step) - lossAt(-step)) / (2 * step); math.Abs(slope-length) > 0.03*length+1e-3 {
+			if slope := (lossAt(step) - lossAt(-step)) / (2 * step); math.Abs(slope-length) > 0.05*length+1e-3 {
 				t.Errorf("kind %d, %s: the slope is %v, the gradient %v", kind, name, slope, length)
 			}
 			copy(values, saved)

@@ -36,7 +36,7 @@ type learner struct {
 func (n *Network) NewLearner(steps int) (model.Learner, error) { return n.newLearner(steps, true) }
 
 func (n *Network) newLearner(steps int, shapeSpace bool) (*learner, error) {
-	arena, gradient := layer.Lay(layWeights)
+	arena, gradient := layer.Lay(n.lay)
 	g, size := graph.New(n.arena, arena), steps*lanes*width
 	l := &learner{
 		network: n, graph: g,
@@ -68,7 +68,7 @@ func (n *Network) newLearner(steps int, shapeSpace bool) (*learner, error) {
 func (l *learner) Learn(windows []*model.Window, gradient []float32, random *rand.Rand) (total float32, err error) {
 	for _, window := range windows {
 		if window.Carry == nil {
-			window.Carry = &carry{newHistory(window.Kind), newStates()}
+			window.Carry = &carry{l.network.newHistory(window.Kind), newStates()}
 		}
 		l.window, l.carry, l.random = window, window.Carry.(*carry), random
 		if window.From == 0 {
@@ -131,7 +131,9 @@ func (l *learner) embedBackward(_ [][]float32, dOut []float32, _ [][]float32) {
 
 func (l *learner) learnHeads(dIn, in [][]float32) (loss float32) {
 	l.keys.refresh()
-	l.names.refresh()
+	if l.network.Extras {
+		l.names.refresh()
+	}
 	clear(l.rows(dIn[0]).Flat())
 	h, steps := l.carry.history, l.window.Steps
 	keyWeight, nameWeight := l.window.Kind.Emphasis()

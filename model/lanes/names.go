@@ -22,10 +22,10 @@ const (
 )
 
 type nameWeights struct {
-	readout readoutWeights
-	clues   kernel.Matrix // into the hidden layer, a block of rows for each clue
-	direct  kernel.Matrix // straight to the symbol's logit
-	out     layer.Dense
+	readout     readoutWeights
+	clues       kernel.Matrix // into the hidden layer, a block of rows for each clue
+	direct      kernel.Matrix // straight to the symbol's logit
+	second, out layer.Dense
 }
 
 func layNames(a *layer.Arena) nameWeights {
@@ -33,6 +33,7 @@ func layNames(a *layer.Arena) nameWeights {
 		layReadout(a, "heads.names", profiles),
 		a.Matrix("heads.names.clues", clues*qualities, width, 0.05),
 		a.Matrix("heads.names.direct", 1, clues, 0),
+		layer.NewDense(a, "heads.names.second", width, width),
 		layer.NewDense(a, "heads.names.out", width, qualities),
 	}
 }
@@ -41,12 +42,13 @@ func layNames(a *layer.Arena) nameWeights {
 type nameHead struct {
 	*nameWeights
 	lanes   readout
+	deeper  kernel.Matrix
 	found   kernel.Matrix // a row for each clue
 	chances model.Names
 }
 
 func newNameHead(n *Network) nameHead {
-	return nameHead{nameWeights: &n.names, lanes: newReadout(&n.names.readout), found: kernel.NewMatrix(clues, music.Symbols)}
+	return nameHead{nameWeights: &n.names, lanes: newReadout(&n.names.readout), deeper: kernel.NewMatrix(lanes, width), found: kernel.NewMatrix(clues, music.Symbols)}
 }
 
 func (n *nameHead) clue(i int) kernel.Matrix { return kernel.Dense(n.found.Row(i), qualities) }
@@ -63,7 +65,9 @@ func (n *nameHead) run(state []float32, h *history) {
 		}
 	}
 	f32.ReLUInPlace(hidden.Flat())
-	n.out.Apply(kernel.Dense(n.chances[:], qualities), hidden)
+	n.second.Apply(n.deeper, hidden)
+	f32.ReLUInPlace(n.deeper.Flat())
+	n.out.Apply(kernel.Dense(n.chances[:], qualities), n.deeper)
 	if h.kind == model.Changes {
 		kernel.MulAdd(kernel.Dense(n.chances[:], music.Symbols), n.direct, n.found)
 	}
@@ -93,21 +97,22 @@ func (n *nameHead) findClues(h *history) {
 // nameLearner finds the name head's gradient.
 type nameLearner struct {
 	nameHead
-	gradient *nameWeights
-	readout  readoutLearner
-	outT     layer.Transpose
-	dHidden  kernel.Matrix
+	gradient         *nameWeights
+	readout          readoutLearner
+	secondT, outT    layer.Transpose
+	dHidden, dDeeper kernel.Matrix
 }
 
 func newNameLearner(n *Network, gradient *nameWeights) *nameLearner {
 	return &nameLearner{
 		nameHead: newNameHead(n), gradient: gradient,
-		readout: readoutLearner{gradient: &gradient.readout}, dHidden: kernel.NewMatrix(lanes, width),
+		readout: readoutLearner{gradient: &gradient.readout}, dHidden: kernel.NewMatrix(lanes, width), dDeeper: kernel.NewMatrix(lanes, width),
 	}
 }
 
 func (l *nameLearner) refresh() {
 	l.readout.refresh(l.lanes.readoutWeights)
+	l.secondT.Of(l.second.Weight)
 	l.outT.Of(l.out.Weight)
 }
 
@@ -116,8 +121,11 @@ func (l *nameLearner) learn(dState, state []float32, name music.Symbol, weight f
 	l.run(state, h)
 	loss := layer.Choose(l.chances[:], int(name), weight)
 	dLogits := kernel.Dense(l.chances[:], qualities)
-	l.gradient.out.Learn(l.lanes.sums, dLogits)
-	kernel.Mul(l.dHidden, dLogits, l.outT.Matrix)
+	l.gradient.out.Learn(l.deeper, dLogits)
+	kernel.Mul(l.dDeeper, dLogits, l.outT.Matrix)
+	layer.ThroughReLU(l.dDeeper.Flat(), l.deeper.Flat())
+	l.gradient.second.Learn(l.lanes.sums, l.dDeeper)
+	kernel.Mul(l.dHidden, l.dDeeper, l.secondT.Matrix)
 	layer.ThroughReLU(l.dHidden.Flat(), l.lanes.sums.Flat())
 	if h.kind == model.Changes {
 		for i := range clues {

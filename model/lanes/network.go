@@ -46,13 +46,15 @@ type weights struct {
 	names nameWeights
 }
 
-func layWeights(a *layer.Arena) (w weights) {
+func (n *Network) lay(a *layer.Arena) (w weights) {
 	w.embed = layEmbed(a)
 	for i := range w.lstm {
 		w.lstm[i] = layer.NewLSTM(a, lstmName(i), width, width)
 	}
 	w.space = layer.NewDense(a, "space.rebuild", model.Dimensions, octaves)
-	w.keys, w.names = layKeys(a), layNames(a)
+	if w.keys = layKeys(a); n.Extras {
+		w.names = layNames(a)
+	}
 	return w
 }
 
@@ -61,7 +63,7 @@ func lstmName(i int) string { return "lstm" + strconv.Itoa(i) }
 // New returns a network whose weights are all zero.
 func New(extras bool) *Network {
 	n := &Network{Extras: extras, Dropout: 0.1}
-	n.arena, n.weights = layer.Lay(layWeights)
+	n.arena, n.weights = layer.Lay(n.lay)
 	return n
 }
 

@@ -18,8 +18,9 @@ const (
 	voteProfile
 	nextBeatProfile
 	laterProfile
-	profiles
-	keyProfiles = slowUsageProfile
+	cycleProfile // and one for each further horizon
+	profiles     = cycleProfile + recall.Horizons
+	keyProfiles  = slowUsageProfile
 )
 
 // Rows of the table for what is the same in every lane.
@@ -94,6 +95,9 @@ func (r *readout) fillProfiles(h *history) {
 		of := &all[class]
 		of[slowUsageProfile] = 3 * h.classUsage[class]
 		of[nextBeatProfile], of[laterProfile] = sure*h.votes.Ahead[0][class], sure*h.votes.Ahead[1][class]
+		for horizon := range recall.Horizons {
+			of[cycleProfile+horizon] = 3 * h.cycle.Ahead[horizon][class]
+		}
 		copy(r.profiles[class*count:], of[:count])
 	}
 	double(r.profiles)

@@ -33,7 +33,7 @@ type Stream struct {
 // NewStream returns a stream that has heard nothing.
 func (n *Network) NewStream(kind model.Kind) model.Stream {
 	s := &Stream{
-		network: n, history: newHistory(kind), embedder: embedder{embedWeights: &n.embed},
+		network: n, history: n.newHistory(kind), embedder: embedder{embedWeights: &n.embed},
 		input: kernel.NewMatrix(lanes, width), gates: kernel.Floats(layer.Gates * lanes * width),
 		state: newStates(), keys: newKeyHead(n), names: newNameHead(n),
 	}

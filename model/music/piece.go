@@ -90,6 +90,26 @@ func (p *Piece) Melody() []Note {
 	return TopLine(p.Notes)
 }
 
+// TopNotes returns the notes, in time order, that are the highest sounding when
+// they start. Where the tune rests, that is the top of the accompaniment.
+func TopNotes(notes []Note) (line []Note) {
+	for _, note := range notes {
+		last := len(line) - 1
+		switch {
+		case last >= 0 && line[last].Start.Step() == note.Start.Step():
+			if note.Pitch > line[last].Pitch {
+				line[last] = note
+			}
+		case last < 0:
+			line = append(line, note)
+		case note.Pitch >= line[last].Pitch || line[last].End.Step() <= note.Start.Step():
+			line[last].End = min(line[last].End, note.Start)
+			line = append(line, note)
+		}
+	}
+	return line
+}
+
 // TopLine returns the melody of notes in time order: at each onset the highest
 // note, unless it sounds under a melody note that is still held or lies far
 // below the line so far. The result never overlaps.
