@@ -98,3 +98,16 @@ func TestPictureShowsBothSigns(t *testing.T) {
 		t.Errorf("%d red and %d blue pixels", red, blue)
 	}
 }
+
+// BenchmarkWindow is the cost of learning from one window of RBM-6 over three octaves.
+func BenchmarkWindow(b *testing.B) {
+	r := newTrainer(Options{Order: 6}, music.KeysOf(52, 84), 0.5)
+	for name, learn := range map[string]func(){"exact": r.discriminate, "cd": r.contrast} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				r.show(arpeggio, true)
+				learn()
+			}
+		})
+	}
+}

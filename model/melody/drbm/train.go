@@ -29,7 +29,7 @@ type recipe struct {
 	rate, spread  float32 // the peak learning rate, and the size of the first weights
 }
 
-var exact, contrastive = recipe{20, 32, 0.03, 0.05}, recipe{80, 128, 0.06, 0.3}
+var exact, contrastive = recipe{20, 32, 0.03, 0.05}, recipe{40, 64, 0.06, 0.3}
 
 const (
 	decay      = 0.02
@@ -150,11 +150,14 @@ func (t *trainer) discriminate() {
 // contrast adds the CD-1 estimate of the gradient of -log p(window).
 func (t *trainer) contrast() {
 	t.associate(-1)
+	var noise uint64
 	for j, p := range t.hidden {
-		t.input[j] = 0
-		if t.random.Float32() < p {
-			t.input[j] = 1
+		if j%4 == 0 {
+			noise = t.random.Uint64()
 		}
+		// The sign bit says whether 16 bits of noise fall below p, with no branch to mispredict.
+		t.input[j] = float32(uint32(int32(uint16(noise))-int32(p*(1<<16))) >> 31)
+		noise >>= 16
 	}
 	var room [129]float32
 	for group := range t.units {
