@@ -111,7 +111,10 @@ func (o *obeyer) do(ctx context.Context, cmd *command) error {
 	case "press":
 		return o.press(cmd.Name)
 	case "drag":
-		return o.drag(music.KeysOf(cmd.Keys...), music.KeysOf(cmd.To...))
+		if err := o.drag(music.KeysOf(cmd.Keys...), music.KeysOf(cmd.To...)); err != nil {
+			return err
+		}
+		return o.send(ctx, object{"type": "dragged"})
 	case "demo":
 		if o.stopDemo(); cmd.On {
 			o.startDemo(ctx)

@@ -69,7 +69,7 @@ func (c *client) state() (object, error) {
 	return object{
 		"type": "state", "values": values, "presets": c.session.Presets(), "preset": status.Preset,
 		"learning": status.Learning, "bindings": bindings, "facts": status.Facts(), "doing": status.Doing(),
-		"key": status.Key.String(), "pads": padsIn(status.Key), "tempo": tempo,
+		"key": status.Key.String(), "pads": padsIn(status.Settings.Limits.KeyOr(music.Key{})), "tempo": tempo,
 		"pulses": status.Settings.Metre.Bar() / status.Settings.Metre.Pulse(),
 	}, nil
 }
@@ -81,6 +81,7 @@ type pad struct {
 }
 
 // padsIn returns the chords of a key that a songwriter reaches for first.
+// They follow the key setting and not the key heard, which would move them under the fingers.
 func padsIn(key music.Key) (pads []pad) {
 	degrees := []string{"I", "ii", "iii", "IV", "V", "vi", "♭VII", "V7"}
 	roots := []int{0, 2, 4, 5, 7, 9, 10, 7}

@@ -159,6 +159,27 @@ func (a *Atlas) Place(keys music.Keys) Spot {
 	return a.spot(keys, settled[0], settled[1], tsne.Place{x, y})
 }
 
+// Amid returns a spot for some keys in the middle of all the voicings of their pitch classes, as a place for a label.
+func (a *Atlas) Amid(keys music.Keys) Spot {
+	voicings, classes := []Spot{a.Place(keys)}, keys.Classes()
+	for _, spot := range a.Spots {
+		if spot.Keys.Classes() == classes {
+			voicings = append(voicings, spot)
+		}
+	}
+	median := func(view func(Spot) tsne.Place) (middle tsne.Place) {
+		for d := range middle {
+			slices.SortFunc(voicings, func(a, b Spot) int { return cmp.Compare(view(a)[d], view(b)[d]) })
+			middle[d] = view(voicings[len(voicings)/2])[d]
+		}
+		return middle
+	}
+	return Spot{
+		keys, median(func(s Spot) tsne.Place { return s.Flat }),
+		median(func(s Spot) tsne.Place { return s.Solid }), median(func(s Spot) tsne.Place { return s.Fifths }),
+	}
+}
+
 // Point returns the keys' place in the chord space itself.
 func (a *Atlas) Point(keys music.Keys) model.Point {
 	finder := a.finders.Get().(*space.Finder)

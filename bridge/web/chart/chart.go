@@ -86,8 +86,7 @@ func MapOf(a *atlas.Atlas) Map {
 	}
 	for _, q := range []music.Quality{music.Major, music.Minor} {
 		for root := range 12 {
-			keys := q.Tones().From(48).Up(root - 5)
-			m.Landmarks = append(m.Landmarks, ChordOf(a.Place(keys), music.Key{}))
+			m.Landmarks = append(m.Landmarks, ChordOf(a.Amid(q.Tones().From(48).Up(root-5)), music.Key{}))
 		}
 	}
 	return m
