@@ -13,7 +13,7 @@ import (
 const (
 	silentBars = 2
 	// listenFor lets a sequenced note on the beat be heard before the beat's chord is chosen.
-	listenFor = time.Millisecond
+	listenFor = 1500 * time.Microsecond
 	// lockedSteps is how much of a song lock remembers: 128 bars of 4/4.
 	lockedSteps = 2048
 )
@@ -130,7 +130,7 @@ func (a *accompanist) choose(e *Engine, step music.Step, place music.Place, stru
 	}
 	a.source.Seed(s.Seed, e.rolls<<32+uint64(step))
 	a.take(e, backing.Choose(&backing.Moment{
-		Names: e.mind.frames.Names(), Place: place, Struck: struck, Held: l.ear.Sounding().Minus(struck),
+		Names: e.present().Names(), Place: place, Struck: struck, Held: l.ear.Sounding().Minus(struck),
 		Current: a.chord, Playing: a.playing, Age: step - a.since, Key: s.Limits.KeyOr(l.quickKey.Key()), Scale: s.Limits.Scale(),
 		Surprise: float32(s.Adventure * s.Adventure * s.Adventure * 2), Random: a.random,
 	}), step)
@@ -140,6 +140,9 @@ func (a *accompanist) choose(e *Engine, step music.Step, place music.Place, stru
 func (a *accompanist) beatDue(e *Engine) time.Duration {
 	if !a.active || e.stopAt != Never {
 		return Never
+	}
+	if missed := e.now - e.lasting(0.125); e.clock.Due(a.next) < missed {
+		a.next = e.firstDue(missed)
 	}
 	a.next = e.nextPulse(a.next)
 	if a.next < a.followsUntil && a.strong(e.clock.Place(a.next)) {
@@ -166,8 +169,7 @@ func (a *accompanist) playBeat(e *Engine) {
 		at = due
 	}
 	if step >= a.followsUntil {
-		open := e.listener.ear // a copy, since the frame in progress is not ours to close
-		a.choose(e, step, place, open.CloseFrame().Struck)
+		a.choose(e, step, place, e.listener.openFrame().Struck)
 	} else if a.strong(place) && !a.changed && e.settings.Style != music.Jazz {
 		return // struck now it would be late, so the bass holds
 	}
@@ -176,7 +178,7 @@ func (a *accompanist) playBeat(e *Engine) {
 
 func (a *accompanist) strike(e *Engine, at time.Duration, stroke backing.Stroke, place music.Place) {
 	s, player := &e.settings, music.Pitch(a.lowest)
-	following := a.next <= a.followsUntil
+	following := a.lastSound < a.followsUntil
 	hasBass, hasChords := s.Parts != configs.PartsChords, s.Parts == configs.PartsChords || s.Parts == configs.PartsBoth && !following
 	var sounding, struck music.Keys
 	if hasBass {

@@ -96,11 +96,8 @@ func (e *Engine) Answer(now time.Duration) {
 
 // entry returns the first step that leaves time to prepare: a beat if there is a pulse, and a strong one if wanted.
 func (a *answerer) entry(e *Engine, strong bool) music.Step {
-	step := e.clock.BeatAt(e.now).Step()
-	for e.clock.Due(step) < e.now+headStart*2/3 {
-		step++
-	}
-	for step = e.nextPulse(step); strong && e.clock.Place(step).Bar > 0 && !e.clock.Place(step).Strong(); {
+	step := e.nextPulse(e.firstDue(e.now + headStart*2/3))
+	for strong && e.clock.Place(step).Bar > 0 && !e.clock.Place(step).Strong() {
 		step = e.nextPulse(step + 1)
 	}
 	return step

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 
 	"continuo/configs"
@@ -27,6 +28,7 @@ type listener struct {
 	touch    compose.Touch
 	prompt   compose.Prompt
 	velocity [128]uint8
+	onGrid   int // onsets in a row
 
 	chord  music.Keys // the latest
 	chords int
@@ -71,10 +73,28 @@ func (l *listener) press(e *Engine, event music.Event) {
 		l.awake, l.step, l.sinceOnset = true, e.clock.BeatAt(e.now).Step(), 0
 		l.unheard = max(l.unheard, 1)
 	}
+	if l.grouper.Pending().Empty() {
+		if l.onGrid++; !e.onGrid(event.At) {
+			l.onGrid = 0
+		}
+	}
 	l.ear.Press(event.Pitch())
 	l.grouper.Press(event.At, event.Pitch())
+	if l.sequenced() || l.onGrid > 0 && e.settings.Mode == configs.Accompany && !e.accompanist.active {
+		l.grouper.Hurry()
+	}
 	l.velocity[event.Pitch()] = event.Data2
 }
+
+// onGrid reports whether a time is exactly on a sixteenth or a triplet of a running clock.
+func (e *Engine) onGrid(at time.Duration) bool {
+	const division, exactly = 12, 2 * time.Millisecond
+	nearest := music.Beats(math.Round(float64(e.clock.BeatAt(at))*division) / division)
+	return e.clock.State().Locked && (at-e.clock.TimeOf(nearest)).Abs() < exactly
+}
+
+// sequenced reports a run of onsets too exact for a player's hands, whose chords need no gathering.
+func (l *listener) sequenced() bool { return l.onGrid >= 4 }
 
 // closeGroup hears the notes that were struck together.
 func (l *listener) closeGroup(e *Engine) {
@@ -149,6 +169,23 @@ func (l *listener) hearFrame(e *Engine, frame music.Frame, next music.Place) {
 	}
 }
 
+// openFrame returns the frame in progress, as it would be if it closed now.
+func (l *listener) openFrame() music.Frame {
+	listener := l.ear
+	return listener.CloseFrame()
+}
+
+// present returns a stream that has also heard the frame in progress, if anything was struck in it.
+func (e *Engine) present() model.Stream {
+	frame, m := e.listener.openFrame(), e.mind
+	if frame.Struck.Empty() {
+		return m.frames
+	}
+	m.scratch.Fork(m.frames)
+	m.scratch.Imagine(frame, model.Cue{Style: e.settings.Style, Place: e.clock.Place(e.listener.step + 1)})
+	return m.scratch
+}
+
 func (l *listener) frameDue(e *Engine) time.Duration {
 	if !l.awake {
 		return Never
@@ -180,7 +217,7 @@ func (l *listener) beatDue(e *Engine) time.Duration {
 	if e.Quiet || !state.Locked && (!state.Sure || !l.awake && !e.answerer.active) {
 		return Never
 	}
-	l.beat = e.nextPulse(l.beat)
+	l.beat = e.nextPulse(max(l.beat, e.clock.BeatAt(e.now).Step()))
 	return e.clock.TimeOf(l.beat.Beats())
 }
 
@@ -190,9 +227,17 @@ func (l *listener) reportBeat(e *Engine) {
 	l.beat++
 }
 
-// nextPulse returns the first beat from a step on, leaving out any that is over half a step past.
-func (e *Engine) nextPulse(from music.Step) music.Step {
-	step := max(from, e.clock.BeatAt(e.now).Step())
+// firstDue returns the first step whose generated notes sound at or after a time.
+func (e *Engine) firstDue(at time.Duration) music.Step {
+	step := e.clock.BeatAt(at-e.settings.Offset).Step() - 2 // swing delays a step by less than two
+	for e.clock.Due(step) < at {
+		step++
+	}
+	return step
+}
+
+// nextPulse returns the first beat from a step on. With no pulse, every step is one.
+func (e *Engine) nextPulse(step music.Step) music.Step {
 	if place := e.clock.Place(step); place.Pulse > 0 && !place.OnPulse() {
 		wait := place.Pulse - place.Step%place.Pulse
 		if place.Bar > 0 {

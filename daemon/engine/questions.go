@@ -134,14 +134,8 @@ func thinned(keys music.Keys, chord music.Chord, limits music.Limits) music.Keys
 func (e *Engine) NextFrame(chances *model.Chances) {
 	defer e.survive()
 	const draws = 16
-	stream, open := e.mind.frames, e.listener.ear
-	if frame := open.CloseFrame(); !frame.Struck.Empty() {
-		stream = e.mind.scratch
-		stream.Fork(e.mind.frames)
-		stream.Imagine(frame, model.Cue{Style: e.settings.Style, Place: e.clock.Place(e.listener.step + 1)})
-	}
 	e.asker.source.Seed(e.settings.Seed, 0)
-	model.NextChances(stream, &e.asker.draw, draws, chances)
+	model.NextChances(e.present(), &e.asker.draw, draws, chances)
 }
 
 // NextNote returns the likeliest next note of the player's tune.

@@ -32,7 +32,7 @@ func (r *reharmoniser) press(e *Engine, event music.Event) {
 	}
 	p, live, hearing := event.Pitch(), e.mind.live, &e.listener.ear
 	r.grouper.Press(event.At, p)
-	if live.Expects(r.grouper.Pending(), e.beatAt(event.At)) {
+	if e.listener.sequenced() || live.Expects(r.grouper.Pending(), e.beatAt(event.At)) {
 		r.grouper.Hurry()
 	}
 	keep := e.settings.Keep

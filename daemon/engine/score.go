@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"continuo/model"
 	"continuo/model/compose"
 	"continuo/model/music"
@@ -48,13 +50,11 @@ func (s *score) begin(e *Engine, composer *compose.Composer, first music.Place, 
 	} else if first.Pulse > 0 {
 		gap = (first.Step - l.expected.Step).Mod(first.Pulse)
 	}
-	open := l.ear // a copy, since the frame in progress is not the composer's to close
-	frame := open.CloseFrame()
-	prompt := &l.prompt
+	frame, prompt := l.openFrame(), &l.prompt
 	if l.prompt.Len() == 0 && !frame.Struck.Empty() {
 		prompt = &e.asker.prompt
 		prompt.Clear()
-		prompt.Add(music.Strike(l.chord.Or(open.Sounding())))
+		prompt.Add(music.Strike(cmp.Or(l.chord, frame.Sounding)))
 	}
 	composer.Begin(e.mind.frames, prompt, e.Key(), e.settings.Seed, e.rolls<<32+take)
 	if gap == 0 && (l.expected != first || !frame.Struck.Empty()) {
@@ -62,7 +62,7 @@ func (s *score) begin(e *Engine, composer *compose.Composer, first music.Place, 
 	}
 	for back := min(gap, compose.LongestBar); back > 0; back-- {
 		composer.Skip(frame, model.Cue{Style: e.settings.Style, Place: s.place(1 - back)})
-		frame = music.Frame{Sounding: frame.Sounding.And(open.Sounding())}
+		frame = music.Frame{Sounding: frame.Sounding.And(l.ear.Sounding())}
 	}
 }
 

@@ -1,6 +1,7 @@
 package musical
 
 import (
+	"math"
 	"slices"
 
 	"continuo/model/compose"
@@ -59,41 +60,44 @@ func (b *bench) accompanyLine(w *dataset.Work, melody []music.Note) {
 	b.judgeBacking("covering", func() backingAt { return covering(melody, w) }, human, melody, w)
 }
 
-// covering is the baseline: on each strong beat, the triad that holds the most of the last four notes.
+// covering is the baseline: on each beat, the triad that holds the most of the last bar, the beat's own note included.
 func covering(melody []music.Note, w *dataset.Work) backingAt {
-	return func(at music.Beats) (best music.Keys) {
-		step := music.Step(at * music.StepsPerBeat)
-		for !w.Place(step).Strong() {
+	frames := ear.Frames(melody, nil)
+	return func(at music.Beats) music.Keys {
+		step := min(music.Step(at*music.StepsPerBeat), music.Step(len(frames)-1))
+		for !w.Place(step).OnPulse() {
 			step--
 		}
-		heard, _ := slices.BinarySearchFunc(melody, step, func(n music.Note, s music.Step) int { return int(n.Start.Step() - s) })
-		most := 0
-		for triad := range 24 {
-			chord, held := music.RootPosition(music.Class(triad%12), music.Quality(triad/12)), 0
-			for age, n := range melody[max(heard-4, 0):heard] {
-				if chord.Tones().Has(n.Pitch.Class()) {
-					held += 4 + age
-				}
-			}
-			if held > most {
-				best, most = chord.Voicing(), held
+		var weights [12]float64
+		for age := range min(step+1, 16) {
+			for p := range frames[step-age].Sounding.All() {
+				weights[p.Class()] += math.Pow(0.8, float64(age))
 			}
 		}
-		return best
+		return bestTriad(&weights).Voicing()
 	}
 }
 
 // nearestTriad is the major or minor triad with the most tones in common; the bass settles ties.
-func nearestTriad(keys music.Keys) (best music.Chord) {
-	most := -1
+func nearestTriad(keys music.Keys) music.Chord {
+	var weights [12]float64
+	for class := range keys.Classes().All() {
+		weights[class] = 1
+	}
+	weights[keys.Lowest().Class()] += 0.1
+	return bestTriad(&weights)
+}
+
+func bestTriad(weights *[12]float64) (best music.Chord) {
+	most := -1.0
 	for triad := range 24 {
 		chord := music.RootPosition(music.Class(triad%12), music.Quality(triad/12))
-		common := 2 * (chord.Tones() & keys.Classes()).Count()
-		if chord.Root == keys.Lowest().Class() {
-			common++
+		held := 0.01 * weights[chord.Root]
+		for tone := range chord.Tones().All() {
+			held += weights[tone]
 		}
-		if common > most {
-			best, most = chord, common
+		if held > most {
+			best, most = chord, held
 		}
 	}
 	return best

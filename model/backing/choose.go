@@ -11,7 +11,7 @@ import (
 type Moment struct {
 	Names    *model.Names // what the network expects
 	Place    music.Place  // the zero Place if the player's onsets lead
-	Struck   music.Keys   // melody that came with this beat, which the network has not heard
+	Struck   music.Keys   // melody that came with this beat
 	Held     music.Keys   // melody still sounding from before it
 	Current  music.Chord
 	Playing  bool       // whether Current is sounding
@@ -50,7 +50,7 @@ func Choose(m *Moment) music.Chord {
 		if tones&^m.Scale != 0 {
 			continue
 		}
-		chance = (chance + 1e-6) * fit(tones, struck, 0.3, 0.08) * fit(tones, held, 0.7, 0.4) * fit(m.Key.Scale(), tones, 0.8, 0.8)
+		chance = (chance + 1e-6) * fit(tones, struck, 0.6, 0.25) * fit(tones, held, 0.7, 0.4) * fit(m.Key.Scale(), tones, 0.8, 0.8)
 		triad := &triads[chord.Root][chord.Quality.Triad()]
 		if triad.chance += chance; chance > triad.top {
 			triad.top, triad.chord = chance, chord
