@@ -12,6 +12,7 @@ import (
 
 	"continuo/bridge/osc"
 	"continuo/configs"
+	"continuo/model"
 )
 
 // node holds an address's attributes.
@@ -121,8 +122,8 @@ func tree(settings *configs.Settings) node {
 			root.add(address.Path, address.Help, writeOnly)
 		default:
 			types, repeats := strings.CutSuffix(address.Types, "...")
-			if repeats {
-				types = strings.Repeat(types, len(strings.Fields(address.Example)))
+			if repeats { // the only lists that are taken are points
+				types = strings.Repeat(types, model.Dimensions)
 			}
 			root.add(address.Path, address.Args+": "+address.Help, writeOnly)["TYPE"] = types
 		}
