@@ -82,6 +82,8 @@ type Draw struct {
 	Voices      int        // the most keys that may sound; 0 is any number
 	// Onset is added to the logit of starting each pitch, before the temperature.
 	Onset [128]float32
+	// Stir is added likewise for every pitch, and Hold to the logit of a sounding key going on.
+	Stir, Hold float32
 	// Chances, if set, gains each key's chance given the keys drawn above it.
 	// The mean over draws is the key's chance in the next step.
 	Chances *Chances
@@ -103,10 +105,10 @@ func (d *Draw) Decide(frame *music.Frame, c Choice) (sounds, struck bool) {
 		sounds, struck = d.Given.Sounding.Has(c.Pitch), d.Given.Struck.Has(c.Pitch)
 	case !d.Allowed.Has(c.Pitch) || d.Voices > 0 && frame.Sounding.Count() >= d.Voices:
 	case c.WasSounding:
-		sounds = d.toss(c.Sounds)
-		struck = sounds && d.toss(c.Restrike+d.Onset[c.Pitch])
+		sounds = d.toss(c.Sounds + d.Hold)
+		struck = sounds && d.toss(c.Restrike+d.Onset[c.Pitch]+d.Stir)
 	default:
-		sounds = d.toss(c.Sounds + d.Onset[c.Pitch])
+		sounds = d.toss(c.Sounds + d.Onset[c.Pitch] + d.Stir)
 		struck = sounds
 	}
 	if d.Chances != nil {

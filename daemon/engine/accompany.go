@@ -158,17 +158,23 @@ func (a *accompanist) playBeat(e *Engine) {
 	if a.next++; !e.hands.fingers().Empty() && e.listener.awake {
 		a.lastSound = step
 	}
-	if step-a.lastSound > silentBars*e.settings.Metre.Bar() || e.halted() {
+	if due := e.clock.Due(step); at <= due+listenFor {
+		at = due
+	}
+	silence, bar := step-a.lastSound, e.settings.Metre.Bar()
+	if silence > silentBars*bar || e.halted() {
+		a.voices.keep(e, at, music.Keys{})
 		a.stop(e)
 		return
 	}
 	if place.Pulse == 0 {
 		return
 	}
-	if due := e.clock.Due(step); at <= due+listenFor {
-		at = due
-	}
-	if step >= a.followsUntil {
+	if step >= a.followsUntil && silence > bar {
+		if a.strong(place) {
+			a.take(e, e.Key().Chord(), step) // the tune is over, so come home
+		}
+	} else if step >= a.followsUntil {
 		a.choose(e, step, place, e.listener.openFrame().Struck)
 	} else if a.strong(place) && !a.changed && e.settings.Style != music.Jazz {
 		return // struck now it would be late, so the bass holds

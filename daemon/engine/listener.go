@@ -59,7 +59,8 @@ func (l *listener) brief(e *Engine) {
 		m.changes.Hear(music.Strike(l.recent[i%len(l.recent)]), cue)
 	}
 	for i := max(0, l.prompt.Len()-frames); i < l.prompt.Len(); i++ {
-		m.frames.Hear(l.prompt.At(i), cue)
+		frame, _ := l.prompt.At(i)
+		m.frames.Hear(frame, cue)
 	}
 }
 
@@ -164,9 +165,10 @@ func (e *Engine) Hear(now time.Duration, keys music.Keys) {
 
 func (l *listener) hearFrame(e *Engine, frame music.Frame, next music.Place) {
 	e.mind.frames.Hear(frame, model.Cue{Style: e.settings.Style, Place: next})
-	if l.expected = next; l.prompt.Len() > 0 || !frame.Sounding.Empty() {
-		l.prompt.Add(frame)
+	if l.prompt.Len() > 0 || !frame.Sounding.Empty() {
+		l.prompt.Add(frame, l.expected)
 	}
+	l.expected = next
 }
 
 // openFrame returns the frame in progress, as it would be if it closed now.

@@ -54,7 +54,7 @@ func (s *score) begin(e *Engine, composer *compose.Composer, first music.Place, 
 	if l.prompt.Len() == 0 && !frame.Struck.Empty() {
 		prompt = &e.asker.prompt
 		prompt.Clear()
-		prompt.Add(music.Strike(cmp.Or(l.chord, frame.Sounding)))
+		prompt.Add(music.Strike(cmp.Or(l.chord, frame.Sounding)), music.Place{})
 	}
 	composer.Begin(e.mind.frames, prompt, e.Key(), e.settings.Seed, e.rolls<<32+take)
 	if gap == 0 && (l.expected != first || !frame.Struck.Empty()) {

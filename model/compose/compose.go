@@ -63,8 +63,8 @@ type Composer struct {
 	lastBar       [LongestBar]music.Frame
 	total         texture
 	copied, beats float64
-	// Added to the logit of every note start, and of those outside the scale, to hold the player's manner.
-	eagerness, daring float64
+	// Added to the logit of every note start, of those outside the scale, and of holding a note, to keep to the player's manner.
+	eagerness, daring, legato float64
 }
 
 // New returns a composer for a network.
@@ -84,7 +84,7 @@ func (c *Composer) Begin(from model.Stream, prompt *Prompt, key music.Key, seed,
 	c.manner.study(prompt, key)
 	c.source.Seed(seed, take)
 	c.key, c.last, c.total, c.copied, c.beats, c.eagerness, c.daring = key, music.Frame{}, texture{}, 0, 0, 0, -0.5
-	c.lastBar = [LongestBar]music.Frame{}
+	c.lastBar, c.legato = [LongestBar]music.Frame{}, 0
 }
 
 // Skip passes over a step between the prompt and the answer.
@@ -130,9 +130,10 @@ func (c *Composer) startFuture() {
 	f := c.trial
 	f.stream.Fork(c.trunk)
 	f.texture, f.copied, f.beats, c.draw.Cost = texture{}, 0, 0, 0
-	for p := range music.Pitch(128) {
-		if c.draw.Onset[p] = float32(c.eagerness); !c.manner.scale.Has(p.Class()) && !c.bar.Limits.InKey {
-			c.draw.Onset[p] += float32(c.daring)
+	c.draw.Onset, c.draw.Hold = [128]float32{}, float32(c.legato)
+	if !c.bar.Limits.InKey {
+		for p := range c.draw.Allowed.Minus(c.manner.scale.Keys()).All() {
+			c.draw.Onset[p] = float32(c.daring)
 		}
 	}
 }
@@ -145,9 +146,12 @@ func (c *Composer) drawStep() {
 	var frame music.Frame
 	switch {
 	case c.step < c.bar.Settle:
+		c.draw.Stir = float32(c.eagerness) + float32(1.2-c.bar.Adventure)*c.manner.rhythm[weightOf(c.bar.Places[c.step])]
 		frame = f.stream.Sample(&c.draw)
-		for tries := 0; c.total.starts+f.starts == 0 && frame.Sounding.Empty() && tries < 8; tries++ {
-			frame = c.enter(tries)
+		// An answer enters on its first step, and with a whole chord if the player's were.
+		for tries := 0; c.total.steps+f.steps == 0 && frame.Sounding.Count() < c.entry() && tries < 8; tries++ {
+			c.draw.Stir, c.draw.Cost = c.draw.Stir+0.5, 0
+			frame = f.stream.Sample(&c.draw)
 		}
 	case c.step == c.bar.Settle:
 		frame = music.Strike(c.restingChord(last.Sounding))
@@ -167,17 +171,7 @@ func (c *Composer) drawStep() {
 	}
 }
 
-// enter draws the answer's first step again with more push, since an answer starts on its first beat.
-func (c *Composer) enter(tries int) music.Frame {
-	steering := c.draw.Onset
-	for p := range c.draw.Onset {
-		c.draw.Onset[p] += 0.6 * float32(tries+1)
-	}
-	c.draw.Cost = 0
-	frame := c.trial.stream.Sample(&c.draw)
-	c.draw.Onset = steering
-	return frame
-}
+func (c *Composer) entry() int { return min(max(int(c.manner.thickness), 1), c.draw.Voices) }
 
 // restingChord leads the voices to the tonic chord, with the root at the bottom, or a line to the tonic itself.
 func (c *Composer) restingChord(from music.Keys) (keys music.Keys) {
@@ -231,6 +225,9 @@ func (c *Composer) judge() {
 	excess := math.Log((f.starts + 2) / (wanted + 2))
 	c.eagerness = min(max(c.eagerness-0.5*excess, -3), 3)
 
+	thinness := math.Log((min(m.fullness, float64(c.draw.Voices)) + 0.2) / (f.sounding/f.steps + 0.2))
+	c.legato = min(max(c.legato+0.5*thinness, -1), 1.5)
+
 	starts := c.total.starts + f.starts
 	strays := starts - c.total.within(m.scale) - f.within(m.scale) - (m.outside+0.04*(c.bar.Adventure-0.5))*starts
 	if c.bar.Limits.InKey {
@@ -239,7 +236,7 @@ func (c *Composer) judge() {
 	c.daring = min(max(c.daring-0.15*min(max(strays, -1), 1), -2), 0.5)
 
 	const mostCopied = 0.22
-	f.score = -4*max(math.Abs(excess)-0.1, 0) -
+	f.score = -4*max(math.Abs(excess)-0.1, 0) - 2*max(math.Abs(thinness)-0.1, 0) -
 		4*math.Abs(strays)/(wanted+4) -
 		1.2*max(c.copied+f.copied-mostCopied*(c.beats+f.beats)-0.5, 0) -
 		(1-0.9*c.bar.Adventure)*float64(c.draw.Cost)/(max(f.starts, wanted)+2)

@@ -12,12 +12,13 @@ const promptSteps = 256
 // Prompt is the latest frames of the player's. The zero value is empty.
 type Prompt struct {
 	frames [promptSteps]music.Frame
+	places [promptSteps]music.Place
 	count  int
 }
 
 // Add appends a frame.
-func (p *Prompt) Add(frame music.Frame) {
-	p.frames[p.count%promptSteps] = frame
+func (p *Prompt) Add(frame music.Frame, place music.Place) {
+	p.frames[p.count%promptSteps], p.places[p.count%promptSteps] = frame, place
 	p.count++
 }
 
@@ -28,17 +29,21 @@ func (p *Prompt) Clear() { p.count = 0 }
 func (p *Prompt) Len() int { return min(p.count, promptSteps) }
 
 // At returns a kept frame; the oldest is 0.
-func (p *Prompt) At(i int) music.Frame { return p.frames[(p.count-p.Len()+i)%promptSteps] }
+func (p *Prompt) At(i int) (music.Frame, music.Place) {
+	i = (p.count - p.Len() + i) % promptSteps
+	return p.frames[i], p.places[i]
+}
 
 // texture counts the note starts in some frames.
 type texture struct {
 	steps, starts, onsets float64
+	sounding              float64 // keys, summed over the steps
 	height                float64 // the sum of the started pitches
 	classes               [12]float64
 }
 
 func (t *texture) add(frame music.Frame) {
-	t.steps++
+	t.steps, t.sounding = t.steps+1, t.sounding+float64(frame.Sounding.Count())
 	if !frame.Struck.Empty() {
 		t.onsets++
 	}
@@ -79,28 +84,56 @@ func BeatHash(frames []music.Frame) (hash uint64) {
 	return hash | 1
 }
 
+// The weights of a step in its beat.
+const (
+	onBeat = iota // or unknown
+	offBeat
+	firstSixteenth
+	lastSixteenth
+	weights
+)
+
+func weightOf(place music.Place) int {
+	switch {
+	case place.Pulse == 0 || place.OnPulse():
+		return onBeat
+	case place.Step%2 == 0:
+		return offBeat
+	case place.Step%place.Pulse == place.Pulse-1:
+		return lastSixteenth
+	}
+	return firstSixteenth
+}
+
 // manner is how the player played, which an answer matches.
 type manner struct {
 	density   float64 // note starts a step
 	thickness float64 // note starts an onset
-	register  float64
-	outside   float64 // the share of notes outside the scale
-	scale     music.Classes
-	span      music.Keys
-	voices    int
-	fullest   music.Keys // a recent frame with the most voices
-	beats     [promptSteps]uint64
+	fullness  float64 // keys sounding on a step
+	// rhythm is, for each weight of step, the log of how much rarer than usual onsets were there; never above 0.
+	rhythm   [weights]float32
+	register float64
+	outside  float64 // the share of notes outside the scale
+	scale    music.Classes
+	span     music.Keys
+	voices   int
+	fullest  music.Keys // a recent frame with the most voices
+	beats    [promptSteps]uint64
 }
 
 // study reads a prompt. With no prompt, the manner is that of plain piano music in the key.
 func (m *manner) study(p *Prompt, key music.Key) {
-	*m = manner{density: 0.75, thickness: 2.5, register: 62, scale: key.Scale(), span: music.Span(40, 81), voices: 4, fullest: key.Chord().Voicing()}
+	*m = manner{density: 0.75, thickness: 2.5, fullness: 3, register: 62, scale: key.Scale(), span: music.Span(40, 81), voices: 4, fullest: key.Chord().Voicing()}
 	var all, recent texture
 	var keys music.Keys
 	var beat [music.StepsPerBeat]music.Frame
 	var sizes [16]int
+	var chances, onsets [weights]float64
 	for i := range p.Len() {
-		frame := p.At(i)
+		frame, place := p.At(i)
+		if chances[weightOf(place)]++; !frame.Struck.Empty() {
+			onsets[weightOf(place)]++
+		}
 		if all.add(frame); i >= p.Len()-promptSteps/2 {
 			recent.add(frame)
 		}
@@ -124,6 +157,11 @@ func (m *manner) study(p *Prompt, key music.Key) {
 	// A phrase stops at its last release, so round it up to a half bar; and notes sent all at once are no measure of pace.
 	steps := max(8*math.Ceil(recent.steps/8), 8)
 	m.thickness, m.register = recent.starts/recent.onsets, recent.height/recent.starts
+	m.fullness = recent.sounding / recent.steps
+	for weight := offBeat; weight < weights; weight++ {
+		const usual = 0.25
+		m.rhythm[weight] = float32(min(0, math.Log((onsets[weight]+usual)/(usual*(chances[weight]+1)))))
+	}
 	m.density = max(recent.starts/steps, m.thickness/32)
 	for class := range key.Scale().All() {
 		all.classes[class] += 1e-3 // the key breaks ties between signatures
