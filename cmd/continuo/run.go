@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/bridge/osc"
+	"continuo/bridge/web"
 	"continuo/configs"
 	"continuo/daemon/live"
 	"continuo/daemon/terminal"
@@ -121,6 +122,13 @@ func (f *daemonFlags) run(cmd *cobra.Command) (err error) {
 	}
 	if afterwards = append(afterwards, server.Close); server.Addr().IsValid() {
 		where.OSC = server.Addr().String()
+	}
+	if *f.web != "" {
+		page, err := web.Listen(string(*f.web), session, server.Addr())
+		if err != nil {
+			return cannotListen("web", f.web, err)
+		}
+		afterwards, where.Web = append(afterwards, page.Close), page.URL()
 	}
 	if err := report(cmd, where, where.String()); err != nil {
 		return err

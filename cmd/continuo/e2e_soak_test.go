@@ -1,0 +1,204 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"continuo/bridge/osc"
+	"continuo/model/music"
+	"continuo/model/testkit"
+	"continuo/ports/midifile"
+	"continuo/ports/rig"
+)
+
+func percentile(sorted []float64, share float64) float64 {
+	if len(sorted) == 0 {
+		return 0
+	}
+	return sorted[int(share*float64(len(sorted)-1))]
+}
+
+const floodRate = 20000 // messages a second
+
+// flood sends OSC as a wall of controllers would: mostly settings, with questions and junk among them.
+func flood(address string, stop <-chan struct{}) (sent, replies int) {
+	conn, err := net.Dial("udp", address)
+	if err != nil {
+		return 0, 0
+	}
+	_ = conn.(*net.UDPConn).SetReadBuffer(4 << 20)
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for buffer := make([]byte, 4096); ; replies++ {
+			if _, err := conn.Read(buffer); err != nil {
+				return
+			}
+		}
+	})
+	var packets [][]byte // each has exactly one reply
+	for i := range 1000 {
+		switch {
+		case i%100 == 0:
+			packets = append(packets, osc.Encode("/continuo/reharmonise", "G7"))
+		case i%100 == 50:
+			packets = append(packets, []byte("junk"))
+		case i%2 == 0:
+			packets = append(packets, osc.Encode("/continuo/set/adventure", rand.Float32()))
+		default:
+			packets = append(packets, osc.Encode("/continuo/get/mode"))
+		}
+	}
+	for start, tick := time.Now(), time.Tick(time.Millisecond); ; {
+		select {
+		case <-stop:
+			time.Sleep(time.Second)
+			conn.Close()
+			reading.Wait()
+			return sent, replies
+		case <-tick:
+			for ; sent < int(time.Since(start).Seconds()*floodRate); sent++ {
+				_, _ = conn.Write(packets[sent%len(packets)]) // a loss shows in the count of replies
+			}
+		}
+	}
+}
+
+// TestSoak plays every performance through JACK under a flood of OSC, sped up to fit the time that CONTINUO_SOAK gives.
+func TestSoak(t *testing.T) {
+	length, err := time.ParseDuration(os.Getenv("CONTINUO_SOAK"))
+	if err != nil {
+		t.Skip("set CONTINUO_SOAK to a length, such as 10m")
+	}
+	paths, _ := filepath.Glob(filepath.Join(testkit.Data(t, "performances"), "*.mid"))
+	var files []*midifile.File
+	var total time.Duration
+	for _, path := range paths {
+		file, err := midifile.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files, total = append(files, file), total+file.Time(file.End())
+	}
+	speed := total.Seconds() / length.Seconds()
+	builtBinary(t)
+	t.Setenv("GODEBUG", "gctrace=1")
+	rig.StartJACK(t)
+	d := startDaemon(t, "--midi", "jack", "--set", "thru=on")
+	tap, peer := keyboardAndSynth(t, d), d.dial()
+
+	stop := make(chan struct{})
+	var flooding sync.WaitGroup
+	var sent, replies, notes int
+	address := d.printed("osc")
+	flooding.Go(func() { sent, replies = flood(address, stop) })
+	var resident []float64
+	for i, file := range files {
+		peer.send("preset", []string{"lounge", "default", "band", "noir", "fours"}[i%5])
+		start := time.Now()
+		for _, m := range file.Messages() {
+			time.Sleep(time.Until(start.Add(time.Duration(float64(m.At) / speed))))
+			if tap.Play(m.Message); m.StartsNote() {
+				notes++
+			}
+		}
+		resident = append(resident, d.residentMB())
+	}
+	close(stop)
+	flooding.Wait()
+
+	// No panic and no exit: each note must end by itself, once the last piece's pedal is up.
+	tap.Play(music.Control(0, music.ControlSustain, 0))
+	peer.send("set/mode", "suggest")
+	d.awaitDoctor(fmt.Sprint(notes, " in"))
+	awaitSilence(t, tap)
+	early, last := slices.Max(resident[:len(resident)/2]), resident[len(resident)-1]
+	if last > early+20 { // the take may still be filling its 8 MiB, which the collector doubles
+		t.Errorf("memory grew: %.0f", resident)
+	}
+	var pauses []float64
+	for _, gc := range regexp.MustCompile(`%: ([\d.]+)\+[\d.]+\+([\d.]+) ms clock`).FindAllStringSubmatch(d.Output(), -1) {
+		for _, text := range gc[1:] {
+			pause, _ := strconv.ParseFloat(text, 64)
+			pauses = append(pauses, pause)
+		}
+	}
+	slices.Sort(pauses)
+	t.Logf("%d performances, %v at %.1f times their speed; %d notes in, %d messages out", len(files), total.Round(time.Second), speed, notes, len(tap.Events()))
+	t.Logf("OSC: %d sent, %d answered", sent, replies)
+	t.Logf("resident MB after each piece: %.0f", resident)
+	t.Logf("GC: %d pauses, p50 %.3f ms, p99 %.3f ms, worst %.3f ms", len(pauses), percentile(pauses, 0.5), percentile(pauses, 0.99), percentile(pauses, 1))
+	t.Log(regexp.MustCompile(`(?m)^late .*`).FindString(d.doctor()))
+}
+
+// echoVariable turns the test program into the bare UDP echo that OSC is compared with.
+const echoVariable = "CONTINUO_UDP_ECHO"
+
+func echoUDP() {
+	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("osc %s\nready\n", conn.LocalAddr())
+	for buffer := make([]byte, 4096); ; {
+		if n, from, err := conn.ReadFromUDPAddrPort(buffer); err == nil {
+			_, _ = conn.WriteToUDPAddrPort(buffer[:n], from)
+		}
+	}
+}
+
+// BenchmarkOSCRoundTrip times requests from another process up to their last reply, in turns with a bare echo.
+func BenchmarkOSCRoundTrip(b *testing.B) {
+	echo := &runningDaemon{Process: rig.Start(b, "env", echoVariable+"=1", os.Args[0]), tb: b}
+	echo.Await("ready")
+	daemon := startDaemon(b).dial()
+	for _, chord := range []string{"C", "Am", "Dm7"} {
+		daemon.send("hear", chord)
+	}
+	requests := []struct {
+		name    string
+		peer    *oscPeer
+		packet  []byte
+		replies int
+		times   []float64
+	}{
+		{name: "echo", peer: echo.dial(), packet: osc.Encode("/continuo/get/mode"), replies: 1},
+		{name: "get", peer: daemon, packet: osc.Encode("/continuo/get/mode"), replies: 1},
+		{name: "embed", peer: daemon, packet: osc.Encode("/continuo/embed", "G7"), replies: 1},
+		{name: "predict", peer: daemon, packet: osc.Encode("/continuo/predict"), replies: 4},
+		{name: "reharmonise", peer: daemon, packet: osc.Encode("/continuo/reharmonise", "G7"), replies: 1},
+	}
+	for b.Loop() {
+		for i := range requests {
+			r := &requests[i]
+			_ = r.peer.SetDeadline(time.Now().Add(30 * time.Second))
+			for range 100 {
+				start := time.Now()
+				_, err := r.peer.Write(r.packet)
+				for n := 0; n < r.replies && err == nil; n++ {
+					_, err = r.peer.Read(r.peer.buffer)
+				}
+				if r.times = append(r.times, time.Since(start).Seconds()*1e6); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for _, r := range requests {
+		slices.Sort(r.times)
+		b.ReportMetric(percentile(r.times, 0.5), r.name+"-p50-µs")
+		b.ReportMetric(percentile(r.times, 0.99), r.name+"-p99-µs")
+	}
+}
