@@ -48,7 +48,14 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	group, ctx := errgroup.WithContext(r.Context())
 	group.Go(func() error { return c.obey(ctx) })
 	group.Go(func() error { return c.relay(ctx, news) })
-	group.Go(func() error { return c.trace(ctx, chords) })
+	group.Go(func() (err error) {
+		defer func() { // it runs the model, whose failure must not stop the music
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("the model failed: %v", fault)
+			}
+		}()
+		return c.trace(ctx, chords)
+	})
 	group.Go(func() error { return c.ping(ctx) })
 	_ = group.Wait() // every way for a page to go is the same to the daemon
 }

@@ -2,9 +2,11 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +35,15 @@ func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
 	for _, host := range []string{"127.0.0.1:" + port, "LocalHost:" + port, "[::1]:" + port} {
 		if code, body := r.request("GET", "", "", "Host", host, "Origin", "http://"+host); code != 200 || !strings.Contains(body, "<title>Continuo") {
 			t.Errorf("%s gives %d", host, code)
+		}
+	}
+}
+
+func TestATabletMayUseTheAddressThatItReached(t *testing.T) {
+	reached := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.IPv4(192, 0, 2, 7)})
+	for host, want := range map[string]bool{"192.0.2.7:9441": true, "192.0.2.8:9441": false, "": false} {
+		if got := ownHost((&http.Request{Host: host}).WithContext(reached), ownNames(":9441")); got != want {
+			t.Errorf("%q is let in: %v", host, got)
 		}
 	}
 }

@@ -127,10 +127,10 @@ test("the map names, plays and redraws chords, and dragging the path sets the tr
 });
 
 test("a chord's relatives are the ones that a musician means", async () => {
-  const relatives = await page.evaluate(async ([chord, chords]) => {
+  const relatives = await page.evaluate(async ([chord, atlas]) => {
     const { relativesOf } = await import("./relatives.js");
-    return Object.fromEntries(relativesOf(chord, chords).map((group) => [group.name, group.chords]));
-  }, [chordOf(48, 52, 55), atlas.chords]);
+    return Object.fromEntries(relativesOf(chord, atlas).map((group) => [group.name, group.chords]));
+  }, [chordOf(48, 52, 55), atlas]);
   const names = (group) => [...new Set(relatives[group].map((chord) => chord.name))].sort();
   assert.deepEqual(names("inversions"), ["C/E", "C/G"]);
   assert.ok(relatives.octaves.some((chord) => `${chord.keys}` === "60,64,67"));

@@ -9,7 +9,7 @@ export class Camera {
   zoom = 1;
   pan = [0, 0];
   spin = 0;
-  tilt = 1;
+  tilt = 0.85;
 
   get #radius() {
     return (Math.min(this.width, this.height) / 2 - 18) * this.zoom;
@@ -31,7 +31,7 @@ export class Camera {
       const [z, across] = [chord.solid[2], x * Math.sin(this.spin) + y * Math.cos(this.spin)];
       x = x * Math.cos(this.spin) - y * Math.sin(this.spin);
       y = across * Math.cos(this.tilt) + z * Math.sin(this.tilt);
-      size = 3.5 / (3.5 + across * Math.sin(this.tilt) - z * Math.cos(this.tilt));
+      size = 3.8 / (3.5 + across * Math.sin(this.tilt) - z * Math.cos(this.tilt));
     }
     return [this.width / 2 + this.pan[0] + x * size * this.#radius, this.height / 2 + this.pan[1] - y * size * this.#radius, size];
   }

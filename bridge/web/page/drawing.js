@@ -49,6 +49,20 @@ export class Drawing {
   }
 
   /**
+   * Circles the cluster that most of the chords lie in.
+   * @param {Chord[]} chords
+   * @param {string} colour
+   */
+  lasso(chords, colour) {
+    const points = chords.map((chord) => this.#camera.project(chord));
+    const ranked = (/** @type {number[]} */ values, /** @type {number} */ share) => values.sort((a, b) => a - b)[Math.floor(share * values.length)];
+    const [x, y] = [0, 1].map((axis) => ranked(points.map((point) => point[axis]), 0.5));
+    Object.assign(this.#pen, { strokeStyle: colour, lineWidth: 2 });
+    this.#circle(x, y, Math.max(ranked(points.map((point) => Math.hypot(point[0] - x, point[1] - y)), 0.75) + 4, 17));
+    this.#pen.stroke();
+  }
+
+  /**
    * Joins chords in order. Each line bends to its left, so the way out and the way back stay apart.
    * @param {Chord[]} chords
    * @param {string} colour
@@ -60,7 +74,7 @@ export class Drawing {
     const points = chords.map((chord) => this.#camera.project(chord));
     points.forEach(([x, y], i) => {
       const [fromX, fromY] = points[Math.max(i - 1, 0)];
-      pen.globalAlpha = whole ? Math.min(Math.max(6 / Math.sqrt(points.length), 0.12), 0.8) * 0.7 : 0.25 + (0.75 * (i + 1)) / points.length;
+      pen.globalAlpha = whole ? Math.min(Math.max(5 / Math.sqrt(points.length), 0.1), 0.7) : 0.25 + (0.75 * (i + 1)) / points.length;
       pen.beginPath();
       pen.moveTo(fromX, fromY);
       pen.quadraticCurveTo((fromX + x) / 2 + (y - fromY) / 6, (fromY + y) / 2 - (x - fromX) / 6, x, y);

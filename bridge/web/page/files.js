@@ -7,7 +7,8 @@ const AHEAD = 0.3; // seconds of a file that are scheduled at a time
 /**
  * @typedef {object} Outlets
  * @property {(midi: Midi) => void} play
- * @property {() => void} hush
+ * @property {(about: import("./stage.js").About) => void} start
+ * @property {() => void} stop
  * @property {(steps: Step[]) => void} piece takes the whole path
  * @property {(steps: Step[]) => void} trail takes the last chords that have been played of it
  */
@@ -59,7 +60,7 @@ export class Files {
   stop() {
     this.#asking.abort();
     clearInterval(this.#timer);
-    this.#outlets.hush();
+    this.#outlets.stop();
   }
 
   #close() {
@@ -88,7 +89,9 @@ export class Files {
       this.#describe(file.name, version);
       this.#outlets.piece(version.route.steps);
       this.#outlets.trail([]);
-      if (play) this.#play(version);
+      if (!play) return;
+      this.#outlets.start({ key: version.route.key, doing: `playing the file, ${name}` });
+      this.#play(version);
     } catch (error) {
       if (!signal.aborted) toast(`${file.name}: ${/** @type {Error} */ (error).message}`, true);
     }

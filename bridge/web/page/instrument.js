@@ -11,7 +11,7 @@ const LETTERS = [..."AWSEDFTGYHUJKOLP"];
 export class ChordButton {
   /** @type {number[]} */
   #keys = [];
-  #name = make("b", {}, "·");
+  #name = make("b", {}, "–");
   #note = make("small");
 
   /**

@@ -14,6 +14,7 @@ import { Synth } from "./synth.js";
 let settings;
 let reharmonising = false;
 let demoPlaying = false;
+let askedForClick = false;
 
 const send = connect(receive, lost);
 const synth = new Synth();
@@ -30,7 +31,11 @@ const files = new Files({
     synth.take("file", midi);
     roll.take("file", midi);
   },
-  hush: () => hush("file"),
+  start: (about) => stage.about(about),
+  stop() {
+    stage.about();
+    hush("file");
+  },
   piece: (steps) => map.showPiece(steps),
   trail(steps) {
     const last = steps.at(-1);
@@ -81,6 +86,10 @@ function receive(message) {
 function hear(midi) {
   const { on, pedal } = readMidi(midi.data);
   const [stream, strike] = [midi.out ? "live out" : "live in", on && !pedal];
+  if (strike && synth.asleep && !askedForClick) {
+    askedForClick = true;
+    toast("Click anywhere to hear this page's synth, or turn its sound off.", false);
+  }
   if (!strike || midi.generated || midi.out === reharmonising) synth.take(stream, midi);
   if (!strike || midi.generated || !midi.out) roll.take(stream, midi);
 }

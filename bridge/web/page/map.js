@@ -50,7 +50,10 @@ export class ChordMap {
     mark("2-D");
     const zooms = [make("button", { "aria-label": "Zoom out" }, "−"), make("button", { "aria-label": "Zoom in" }, "+")];
     zooms.forEach((button, i) => (button.onclick = () => this.#move(() => this.#camera.magnify(i ? 1.5 : 1 / 1.5))));
-    this.#colouring.onchange = () => this.#recolour();
+    this.#colouring.onchange = () => {
+      this.#explain();
+      this.#repaintBackdrop();
+    };
     element.classList.add("map");
     element.append(make("div", { class: "tools" }, views, this.#colouring, ...zooms), make("div", { class: "frame" }, this.#backdrop, this.#canvas), this.#legend, this.#caption);
     this.#listen(this.#canvas);
@@ -60,7 +63,7 @@ export class ChordMap {
   show(atlas) {
     this.#atlas = atlas;
     if (!this.#colouring.length) this.#colouring.append(...Object.keys(colourings(atlas)).map((name) => make("option", {}, name)));
-    this.#recolour();
+    this.#repaintBackdrop();
     this.#point(undefined);
   }
 
@@ -78,14 +81,15 @@ export class ChordMap {
     this.#repaintBackdrop();
   }
 
-  #recolour() {
-    const entries = colourings(this.#atlas)[this.#colouring.value].legend.map(({ name, colour }) => {
+  /** The legend explains the outlines while there are any, and otherwise the dots. */
+  #explain() {
+    const outlines = this.#relatives.map(({ name, colour, triad }) => ({ name: triad ? `${name}: ${triad.name}` : name, colour }));
+    const entries = (outlines.length ? outlines : (colourings(this.#atlas)[this.#colouring.value]?.legend ?? [])).map(({ name, colour }) => {
       const dot = make("i");
       dot.style.background = colour;
       return make("span", {}, dot, name);
     });
     this.#legend.replaceChildren(...entries);
-    this.#repaintBackdrop();
   }
 
   /** @param {() => void} change moves the camera */
@@ -99,12 +103,13 @@ export class ChordMap {
   #point(chord) {
     const grabbed = this.#gesture?.moved && this.#gesture.grabbed;
     this.#pointed = chord;
-    this.#relatives = chord && !grabbed ? relativesOf(chord, this.#atlas.chords) : [];
+    this.#relatives = chord && !grabbed ? relativesOf(chord, this.#atlas) : [];
     let caption = "Point at a chord to see its relatives. Click to play it.";
     if (this.#actions.drag && this.#trail.length) caption = "Drag the amber path to another chord to reharmonise.";
     if (chord) caption = `${chord.name}: ${chord.keys.map(noteName).join(" ")}`;
     if (chord && grabbed) caption = `Move every chord as ${grabbed.name} moves to ${chord.name}`;
     this.#caption.textContent = caption;
+    this.#explain();
     this.#repaint();
   }
 
@@ -208,16 +213,14 @@ export class ChordMap {
     const [pointed, last] = [this.#pointed, this.#trail.at(-1)];
     drawing.path(this.#trail.flatMap((step) => step.twin ?? []), IT, false);
     drawing.path(this.#trail.map((step) => step.played), YOU, false);
+    for (const { name, chords, colour } of this.#relatives) {
+      if (name === "inversions" || name === "octaves") drawing.rings(chords, name === "octaves" ? 4.5 : 2.2, colour);
+      else drawing.lasso(chords, colour);
+    }
     if (pointed) {
       if (this.#gesture?.moved && this.#gesture.grabbed) drawing.path([this.#gesture.grabbed, pointed], "#fff", false);
       drawing.rings([pointed], 8);
       drawing.label(pointed, pointed.name, 18, 21);
-    }
-    for (const { name, chords } of this.#relatives) {
-      const own = name === "inversions" || name === "octaves";
-      const landmark = own ? undefined : this.#atlas.landmarks.find((each) => chords.some((chord) => chord.name === each.name && chord.keys.length === 3));
-      drawing.rings(chords, name === "octaves" ? 5 : 3, own ? "#fff" : "#ffffff80");
-      drawing.label(landmark ?? chords[0], landmark ? `${name}: ${landmark.name}` : name, 12, own ? -13 : 0);
     }
     if (last) {
       drawing.rings([last.played], 9, YOU);
@@ -226,7 +229,8 @@ export class ChordMap {
     }
     for (const landmark of this.#atlas.landmarks) {
       const named = [pointed, last?.played, last?.twin].some((chord) => chord?.name === landmark.name);
-      if (!named) drawing.label(landmark, landmark.name, landmark.family === "major" ? 14 : 12, 0, pointed ? "#99a2b5" : undefined);
+      const colour = this.#relatives.find((group) => group.triad?.name === landmark.name)?.colour ?? (pointed && "#99a2b5");
+      if (!named) drawing.label(landmark, landmark.name, landmark.family === "major" ? 14 : 12, 0, colour);
     }
     drawing.finish();
   }

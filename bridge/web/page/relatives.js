@@ -13,28 +13,29 @@ function classesOf(keys, root = 0) {
 /**
  * Returns the chords on the map that a musician would call a chord's relatives.
  * @param {Chord} chord
- * @param {Chord[]} chords
- * @returns {{name: string, chords: Chord[]}[]}
+ * @param {Atlas} atlas
+ * @returns {{name: string, colour: string, chords: Chord[], triad?: Chord}[]}
  */
-export function relativesOf(chord, chords) {
-  const [classes, bass] = [classesOf(chord.keys), chord.keys[0]];
-  const same = chords.filter((other) => classesOf(other.keys) === classes);
+export function relativesOf(chord, { chords, landmarks }) {
+  const bass = chord.keys[0];
+  const voicings = (/** @type {number[]} */ keys, among = chords) => among.filter((other) => classesOf(other.keys) === classesOf(keys));
   const shifted = (/** @type {Chord} */ { keys }) =>
     keys.length === chord.keys.length && keys[0] !== bass && (keys[0] - bass) % 12 === 0 && keys.every((key, i) => key - keys[0] === chord.keys[i] - bass);
   const triads = (/** @type {number} */ up, /** @type {number} */ third) => {
-    const wanted = classesOf([0, third, 7].map((tone) => tone + chord.root + up));
-    return chords.filter((other) => classesOf(other.keys) === wanted);
+    const keys = [0, third, 7].map((tone) => tone + chord.root + up);
+    return { chords: voicings(keys), triad: voicings(keys, landmarks)[0] };
   };
-  const groups = [
-    { name: "inversions", chords: same.filter((other) => (other.keys[0] - bass) % 12 !== 0) },
-    { name: "octaves", chords: same.filter(shifted) },
+  const [same, minor] = [voicings(chord.keys), chord.family === "minor"];
+  const opposites = [
+    { name: "parallel", colour: "#ff8fd0", ...triads(0, minor ? 4 : 3) },
+    { name: "relative", colour: "#8fd0ff", ...(minor ? triads(3, 4) : triads(9, 3)) },
   ];
-  if (["major", "dominant", "minor"].includes(chord.family)) {
-    const minor = chord.family === "minor";
-    groups.push({ name: "parallel", chords: triads(0, minor ? 4 : 3) }, { name: "relative", chords: minor ? triads(3, 4) : triads(9, 3) });
-  }
-  groups.push({ name: "dominant", chords: triads(7, 4) });
-  return groups.filter((group) => group.chords.length > 0);
+  return [
+    { name: "inversions", colour: "#ffffff", chords: same.filter((other) => (other.keys[0] - bass) % 12 !== 0) },
+    { name: "octaves", colour: "#fff04d", chords: same.filter(shifted) },
+    ...(["major", "dominant", "minor"].includes(chord.family) ? opposites : []),
+    { name: "dominant", colour: "#b6f58a", ...triads(7, 4) },
+  ].filter((group) => group.chords.length > 0);
 }
 
 /** @typedef {{legend: Family[], colour: (chord: Chord) => string}} Colouring */

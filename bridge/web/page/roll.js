@@ -103,9 +103,9 @@ export class Roll {
       pen.beginPath();
       pen.roundRect(left, y(bar.pitch) - thick / 2, Math.max(x(end) - left - 1, 2), thick, 2);
     };
-    for (const bar of this.#bars) {
+    for (const bar of this.#bars.filter((each) => each.start <= now)) {
       pen.fillStyle = bar.generated ? IT : YOU;
-      outline(bar, Math.min(bar.end, Math.max(now, bar.start)));
+      outline(bar, Math.min(bar.end, now));
       pen.fill();
     }
     pen.strokeStyle = IT;

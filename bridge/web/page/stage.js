@@ -3,10 +3,15 @@
 import { byId, make } from "./dom.js";
 import { ChordButton } from "./instrument.js";
 
+/** @typedef {{key: string, doing: string}} About */
+
 /** What a player reads from the music stand. */
 export class Stage {
   #next;
   #mode = "";
+  #daemon = { key: "", doing: "" };
+  /** @type {About | undefined} */
+  #file;
 
   /** @param {Hands} hands */
   constructor(hands) {
@@ -18,12 +23,19 @@ export class Stage {
   show(state) {
     if (state.values.mode !== this.#mode) this.#name("chosen", "");
     this.#mode = state.values.mode;
-    byId("key").textContent = state.key;
+    this.#daemon = state;
+    this.about(this.#file);
     byId("tempo").textContent = state.tempo ? `${state.tempo} BPM` : "";
-    byId("doing").textContent = state.doing;
     byId("twin-title").textContent = this.#mode === "reharmonise" ? "Reharmonised" : "Reharmonised, as a preview";
     if (byId("beats").children.length !== state.pulses) byId("beats").replaceChildren(...Array.from({ length: state.pulses }, () => make("i")));
     if (!state.tempo) this.beat(0, 0);
+  }
+
+  /** @param {About} [file] is shown in place of the daemon while it plays */
+  about(file) {
+    this.#file = file;
+    byId("key").textContent = (file ?? this.#daemon).key;
+    byId("doing").textContent = (file ?? this.#daemon).doing;
   }
 
   /**
@@ -52,6 +64,7 @@ export class Stage {
    */
   #name(id, name) {
     byId(id).textContent = byId(id).dataset.named = name;
+    byId("chosen").classList.toggle("same", byId("chosen").textContent === byId("chord").textContent);
     const letters = `${byId("chord").textContent}${byId("chosen").textContent}`.length + 3;
     byId("now").style.setProperty("--letters", `${letters}`);
   }

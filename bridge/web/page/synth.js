@@ -14,6 +14,10 @@ export class Synth {
   /** @type {Set<string>} */
   #pedals = new Set();
 
+  get asleep() {
+    return !this.muted && !this.#out;
+  }
+
   /** Browsers allow sound only after a click or a key, so call it from one. */
   wake() {
     if (!this.#out) {
