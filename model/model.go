@@ -106,7 +106,7 @@ func (d *Draw) Decide(frame *music.Frame, c Choice) (sounds, struck bool) {
 	case !d.Allowed.Has(c.Pitch) || d.Voices > 0 && frame.Sounding.Count() >= d.Voices:
 	case c.WasSounding:
 		sounds = d.toss(c.Sounds + d.Hold)
-		struck = sounds && d.toss(c.Restrike+d.Onset[c.Pitch]+d.Stir)
+		struck = sounds && d.toss(c.Restrike+d.Onset[c.Pitch]+d.Stir-d.Hold)
 	default:
 		sounds = d.toss(c.Sounds + d.Onset[c.Pitch] + d.Stir)
 		struck = sounds

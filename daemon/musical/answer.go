@@ -77,7 +77,9 @@ func (b *bench) judgeAnswer(who string, answer, prompt []music.Note, from, to mu
 	b.count("answers stuck or silent", who, stuck(frames[:len(frames)/2]) || stuck(frames[len(frames)/2:]))
 	line := music.TopLine(answer)
 	for i := 1; i < len(line); i++ {
-		b.add("top line's mean leap, semitones", who, math.Abs(float64(line[i].Pitch-line[i-1].Pitch)), 1)
+		interval := math.Abs(float64(line[i].Pitch - line[i-1].Pitch))
+		b.count("top line repeats a note", who, interval == 0)
+		b.count("top line moves by step", who, interval == 1 || interval == 2)
 	}
 }
 

@@ -57,6 +57,7 @@ type Composer struct {
 	key         music.Key
 
 	bar         Bar
+	voices      int
 	tried, step int
 	// So far in this answer:
 	last          music.Frame
@@ -94,9 +95,8 @@ func (c *Composer) Skip(frame music.Frame, next model.Cue) { c.trunk.Imagine(fra
 func (c *Composer) Plan(bar Bar) {
 	c.bar, c.tried, c.step = bar, 0, 0
 	c.draw.Temperature = float32(0.65 + 0.45*bar.Adventure)
-	c.draw.Voices = c.manner.voices
-	if bar.Limits.Full(c.manner.voices) {
-		c.draw.Voices = bar.Limits.Voices
+	if c.voices = c.manner.voices; bar.Limits.Full(c.voices) {
+		c.voices = bar.Limits.Voices
 	}
 	// The player's register if the limits leave enough of it, and else as much again from the nearer limit.
 	span := c.manner.span
@@ -129,7 +129,8 @@ func (c *Composer) Work() (frames []music.Frame, done bool) {
 func (c *Composer) startFuture() {
 	f := c.trial
 	f.stream.Fork(c.trunk)
-	f.texture, f.copied, f.beats, c.draw.Cost = texture{}, 0, 0, 0
+	f.frames = [LongestBar]music.Frame{}
+	f.texture, f.copied, f.beats, c.draw.Cost = texture{lastTop: c.total.lastTop}, 0, 0, 0
 	c.draw.Onset, c.draw.Hold = [128]float32{}, float32(c.legato)
 	if !c.bar.Limits.InKey {
 		for p := range c.draw.Allowed.Minus(c.manner.scale.Keys()).All() {
@@ -159,6 +160,7 @@ func (c *Composer) drawStep() {
 	default:
 		frame.Sounding = last.Sounding
 	}
+	frame = thinned(frame, c.voices, last.Sounding)
 	frame.Struck = frame.Struck.Or(frame.Sounding.Minus(last.Sounding))
 	f.frames[c.step] = frame
 	f.add(frame)
@@ -171,7 +173,34 @@ func (c *Composer) drawStep() {
 	}
 }
 
-func (c *Composer) entry() int { return min(max(int(c.manner.thickness), 1), c.draw.Voices) }
+// thinned drops inner voices from a frame with too many: doubled ones first, and old ones before new.
+// A cap on the draw itself would lose the bass, which is chosen last.
+func thinned(frame music.Frame, voices int, last music.Keys) music.Frame {
+	for frame.Sounding.Count() > voices {
+		keys, worst, least := frame.Sounding, music.Pitch(0), math.MaxInt
+		for p := range keys.All() {
+			worth := 0
+			switch {
+			case voices == 1:
+				worth = -int(max(p-last.Highest(), last.Highest()-p))
+			case p == keys.Lowest() || p == keys.Highest():
+				worth = 1000
+			case !keys.Without(p).Classes().Has(p.Class()):
+				worth = 200
+			}
+			if frame.Struck.Has(p) {
+				worth += 150
+			}
+			if worth < least {
+				worst, least = p, worth
+			}
+		}
+		frame = frame.Only(keys.Without(worst))
+	}
+	return frame
+}
+
+func (c *Composer) entry() int { return min(max(int(c.manner.thickness), 1), c.voices) }
 
 // restingChord leads the voices to the tonic chord, with the root at the bottom, or a line to the tonic itself.
 func (c *Composer) restingChord(from music.Keys) (keys music.Keys) {
@@ -180,7 +209,7 @@ func (c *Composer) restingChord(from music.Keys) (keys music.Keys) {
 		like = from
 	}
 	add := func(p music.Pitch) {
-		if p = p.Within(c.draw.Allowed.Lowest(), c.draw.Allowed.Highest()); c.draw.Allowed.Has(p) && keys.Count() < c.draw.Voices {
+		if p = p.Within(c.draw.Allowed.Lowest(), c.draw.Allowed.Highest()); c.draw.Allowed.Has(p) && keys.Count() < c.voices {
 			keys = keys.With(p)
 		}
 	}
@@ -225,8 +254,8 @@ func (c *Composer) judge() {
 	excess := math.Log((f.starts + 2) / (wanted + 2))
 	c.eagerness = min(max(c.eagerness-0.5*excess, -3), 3)
 
-	thinness := math.Log((min(m.fullness, float64(c.draw.Voices)) + 0.2) / (f.sounding/f.steps + 0.2))
-	c.legato = min(max(c.legato+0.5*thinness, -1), 1.5)
+	thinness := math.Log((min(m.fullness, float64(c.voices)) + 0.2) / (f.sounding/f.steps + 0.2))
+	c.legato = min(max(c.legato+0.3*thinness, -0.7), 0.7)
 
 	starts := c.total.starts + f.starts
 	strays := starts - c.total.within(m.scale) - f.within(m.scale) - (m.outside+0.04*(c.bar.Adventure-0.5))*starts
@@ -241,12 +270,14 @@ func (c *Composer) judge() {
 		1.2*max(c.copied+f.copied-mostCopied*(c.beats+f.beats)-0.5, 0) -
 		(1-0.9*c.bar.Adventure)*float64(c.draw.Cost)/(max(f.starts, wanted)+2)
 	if f.starts > 0 {
-		f.score -= 2*math.Abs(math.Log(f.starts/f.onsets/min(m.thickness, float64(c.draw.Voices)))) + max(math.Abs(f.height/f.starts-m.register)-3, 0)/5
+		f.score -= 2*math.Abs(math.Log(f.starts/f.onsets/min(m.thickness, float64(c.voices)))) +
+			max(math.Abs(f.bottom/f.filled-m.bottom)-3, 0)/4 + max(math.Abs(f.top/f.filled-m.top)-3, 0)/4 +
+			1.5*max(math.Log((m.leap+0.5)/(f.leaps/f.onsets+0.5))-0.2, 0)
 	} else if wanted >= m.thickness/2 {
 		f.score += poor
 	}
-	if f.frames == c.lastBar {
-		f.score += poor / 2
+	if c.total.steps > 0 { // a likelihood is highest where nothing happens
+		f.score -= 6 * max(0.8*m.motion-restlessness(c.lastBar[:], f.frames[:]), 0)
 	}
 }
 

@@ -34,21 +34,32 @@ func (p *Prompt) At(i int) (music.Frame, music.Place) {
 	return p.frames[i], p.places[i]
 }
 
-// texture counts the note starts in some frames.
+// texture sums up some frames.
 type texture struct {
 	steps, starts, onsets float64
-	sounding              float64 // keys, summed over the steps
-	height                float64 // the sum of the started pitches
+	sounding, filled      float64 // keys over all steps, and steps with any
+	bottom, top           float64 // the outer keys over the filled steps
+	leaps                 float64 // of the top key, from onset to onset
+	lastTop               music.Pitch
 	classes               [12]float64
 }
 
 func (t *texture) add(frame music.Frame) {
-	t.steps, t.sounding = t.steps+1, t.sounding+float64(frame.Sounding.Count())
-	if !frame.Struck.Empty() {
-		t.onsets++
+	if t.steps++; frame.Sounding.Empty() {
+		return
 	}
+	top := frame.Sounding.Highest()
+	t.sounding, t.filled = t.sounding+float64(frame.Sounding.Count()), t.filled+1
+	t.bottom, t.top = t.bottom+float64(frame.Sounding.Lowest()), t.top+float64(top)
+	if frame.Struck.Empty() {
+		return
+	}
+	if t.onsets++; t.lastTop > 0 {
+		t.leaps += min(math.Abs(float64(top-t.lastTop)), 5)
+	}
+	t.lastTop = top
 	for p := range frame.Struck.All() {
-		t.starts, t.height = t.starts+1, t.height+float64(p)
+		t.starts++
 		t.classes[p.Class()]++
 	}
 }
@@ -84,6 +95,29 @@ func BeatHash(frames []music.Frame) (hash uint64) {
 	return hash | 1
 }
 
+// harmonyOf is each pitch class's share of some frames.
+func harmonyOf(frames []music.Frame) (shares [12]float64) {
+	var total float64
+	for _, frame := range frames {
+		for class := range frame.Sounding.Classes().All() {
+			shares[class], total = shares[class]+1, total+1
+		}
+	}
+	for class := range shares {
+		shares[class] /= max(total, 1)
+	}
+	return shares
+}
+
+// restlessness is how far the harmony moves from one stretch to the next: 0 if it stays, 1 if no class is shared.
+func restlessness(before, after []music.Frame) (moved float64) {
+	was, now := harmonyOf(before), harmonyOf(after)
+	for class := range was {
+		moved += math.Abs(was[class]-now[class]) / 2
+	}
+	return moved
+}
+
 // The weights of a step in its beat.
 const (
 	onBeat = iota // or unknown
@@ -111,19 +145,20 @@ type manner struct {
 	thickness float64 // note starts an onset
 	fullness  float64 // keys sounding on a step
 	// rhythm is, for each weight of step, the log of how much rarer than usual onsets were there; never above 0.
-	rhythm   [weights]float32
-	register float64
-	outside  float64 // the share of notes outside the scale
-	scale    music.Classes
-	span     music.Keys
-	voices   int
-	fullest  music.Keys // a recent frame with the most voices
-	beats    [promptSteps]uint64
+	rhythm            [weights]float32
+	motion            float64 // see restlessness
+	bottom, top, leap float64
+	outside           float64 // the share of notes outside the scale
+	scale             music.Classes
+	span              music.Keys
+	voices            int
+	fullest           music.Keys // a recent frame with the most voices
+	beats             [promptSteps]uint64
 }
 
 // study reads a prompt. With no prompt, the manner is that of plain piano music in the key.
 func (m *manner) study(p *Prompt, key music.Key) {
-	*m = manner{density: 0.75, thickness: 2.5, fullness: 3, register: 62, scale: key.Scale(), span: music.Span(40, 81), voices: 4, fullest: key.Chord().Voicing()}
+	*m = manner{density: 0.75, thickness: 2.5, fullness: 3, motion: 0.4, bottom: 48, top: 70, leap: 2, scale: key.Scale(), span: music.Span(40, 81), voices: 4, fullest: key.Chord().Voicing()}
 	var all, recent texture
 	var keys music.Keys
 	var beat [music.StepsPerBeat]music.Frame
@@ -156,8 +191,10 @@ func (m *manner) study(p *Prompt, key music.Key) {
 	}
 	// A phrase stops at its last release, so round it up to a half bar; and notes sent all at once are no measure of pace.
 	steps := max(8*math.Ceil(recent.steps/8), 8)
-	m.thickness, m.register = recent.starts/recent.onsets, recent.height/recent.starts
+	m.thickness, m.leap = recent.starts/recent.onsets, recent.leaps/recent.onsets
+	m.bottom, m.top = recent.bottom/recent.filled, recent.top/recent.filled
 	m.fullness = recent.sounding / recent.steps
+	m.studyMotion(p)
 	for weight := offBeat; weight < weights; weight++ {
 		const usual = 0.25
 		m.rhythm[weight] = float32(min(0, math.Log((onsets[weight]+usual)/(usual*(chances[weight]+1)))))
@@ -168,7 +205,7 @@ func (m *manner) study(p *Prompt, key music.Key) {
 	}
 	m.scale = Scale(&all.classes)
 	m.outside = max(0, 1-all.within(m.scale)/all.starts)
-	margin := max(2, (14-(keys.Highest()-keys.Lowest()))/2)
+	margin := max(3, (14-(keys.Highest()-keys.Lowest()))/2)
 	m.span = music.Span(keys.Lowest()-margin, keys.Highest()+margin)
 
 	// A line's legato overlaps a little, so ignore the thickest few frames.
@@ -182,6 +219,18 @@ func (m *manner) study(p *Prompt, key music.Key) {
 	}
 	if m.thickness < 1.1 && 4*sizes[1] >= 3*sounding {
 		m.voices, m.fullest = 1, music.KeysOf(m.fullest.Highest())
+	}
+}
+
+// studyMotion compares each sixteen steps with the next, back from the end.
+func (m *manner) studyMotion(p *Prompt) {
+	const stretch = 16
+	var pair [2 * stretch]music.Frame
+	for n := 1; (n+1)*stretch <= p.Len(); n++ {
+		for i := range pair {
+			pair[i], _ = p.At(p.Len() - (n+1)*stretch + i)
+		}
+		m.motion += (restlessness(pair[:stretch], pair[stretch:]) - m.motion) / float64(n+1)
 	}
 }
 
