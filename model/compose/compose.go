@@ -258,7 +258,9 @@ func (c *Composer) judge() {
 	c.legato = min(max(c.legato+0.3*thinness, -0.7), 0.7)
 
 	starts := c.total.starts + f.starts
-	strays := starts - c.total.within(m.scale) - f.within(m.scale) - (m.outside+0.04*(c.bar.Adventure-0.5))*starts
+	// Music that has left its scale goes on to leave it more; music that has not stays in it, unless adventure is high.
+	outside := m.outside + 0.4*c.bar.Adventure*math.Sqrt(m.outside) + 0.08*(c.bar.Adventure-0.5)
+	strays := starts - c.total.within(m.scale) - f.within(m.scale) - max(outside, 0)*starts
 	if c.bar.Limits.InKey {
 		strays = 0
 	}
