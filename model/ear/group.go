@@ -87,7 +87,7 @@ func (g *Grouper) Close(e *Ear) Group {
 	group.Sounding = e.Sounding().Or(group.Keys)
 	if g.Split > 0 {
 		group.Melody = group.Keys.Above(g.Split)
-	} else if g.line.continuesIn(group.Keys, group.Last, e.Held(), g.exact) {
+	} else if g.line.continuesIn(group.Keys, group.Last, e.Held()) {
 		group.Melody = music.KeysOf(group.Keys.Highest())
 		g.line.take(group)
 	}
@@ -104,7 +104,7 @@ func (g *Grouper) SurelyMelody(p music.Pitch, e *Ear) bool {
 	if g.line.alone > 0 {
 		reach = 7
 	}
-	return p == g.open.Keys.Highest() && p >= g.line.last()-reach && g.line.continuesIn(music.KeysOf(p), g.open.Last, e.Held(), g.exact)
+	return p == g.open.Keys.Highest() && p >= g.line.last()-reach && g.line.continuesIn(music.KeysOf(p), g.open.Last, e.Held())
 }
 
 // line tracks the top line.
@@ -123,22 +123,16 @@ func (l *line) last() music.Pitch {
 }
 
 // continuesIn reports whether the top of some keys carries the line on.
-func (l *line) continuesIn(keys music.Keys, at time.Duration, held music.Keys, exact bool) bool {
+func (l *line) continuesIn(keys music.Keys, at time.Duration, held music.Keys) bool {
 	const (
 		lowestTune = 53 // a lone note under this is a bass
 		farBelow   = 10
+		legatoLeap = 7 // a note within this of a held melody note may be the next, played legato
 		longRest   = 2500 * time.Millisecond
 	)
 	top := keys.Highest()
-	// A player's legato overlaps the last melody note, and a sequencer's does not.
-	overlap := music.Pitch(7)
-	if exact {
-		overlap = 0
-	} else if keys.Count() > 1 {
-		overlap = 4
-	}
 	switch {
-	case held.Has(l.pitch) && top < l.pitch-overlap:
+	case held.Has(l.pitch) && top < l.pitch-legatoLeap:
 		return false
 	case keys.Classes().Count() == 1 && top < lowestTune && top < l.last()-5:
 		return false
