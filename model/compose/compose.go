@@ -51,6 +51,7 @@ type Composer struct {
 
 	trunk       model.Stream
 	best, trial *future
+	breadth     breadth
 	source      rand.PCG
 	draw        model.Draw
 	manner      manner
@@ -70,7 +71,7 @@ type Composer struct {
 
 // New returns a composer for a network.
 func New(network model.Network) *Composer {
-	c := &Composer{Futures: 10, slice: stepsPerSlice, trunk: network.NewStream(model.Frames)}
+	c := &Composer{Futures: 10, slice: stepsPerSlice, trunk: network.NewStream(model.Frames), breadth: newBreadth(network)}
 	if heavy, ok := network.(interface{ Heavy() bool }); ok && heavy.Heavy() {
 		c.Futures, c.slice = 2, 1
 	}
@@ -103,10 +104,14 @@ func (c *Composer) Plan(bar Bar) {
 	width := span.Highest() - span.Lowest()
 	low := max(min(span.Lowest(), bar.Limits.High-min(width, 19)), bar.Limits.Low)
 	c.draw.Allowed = music.Span(low, max(span.Highest(), low+min(width, 19))).And(bar.Limits.Keys()).And(music.Piano)
+	c.spread()
 }
 
 // Work does one slice, and returns the bar once it is chosen. The composer keeps the frames.
 func (c *Composer) Work() (frames []music.Frame, done bool) {
+	if c.breadth.judging {
+		return c.finish()
+	}
 	for range c.slice {
 		if c.step == 0 {
 			c.startFuture()
@@ -120,7 +125,7 @@ func (c *Composer) Work() (frames []music.Frame, done bool) {
 		}
 		// Draw on while the best is a poor one, within reason.
 		if c.tried, c.step = c.tried+1, 0; c.tried >= c.Futures && (c.best.score > poor || c.tried >= 2*c.Futures) {
-			return c.keepBest(), true
+			return c.finish()
 		}
 	}
 	return nil, false
@@ -147,7 +152,7 @@ func (c *Composer) drawStep() {
 	var frame music.Frame
 	switch {
 	case c.step < c.bar.Settle:
-		c.draw.Stir = float32(c.eagerness) + float32(1.2-c.bar.Adventure)*c.manner.rhythm[weightOf(c.bar.Places[c.step])]
+		c.draw.Stir = c.stir(c.step)
 		frame = f.stream.Sample(&c.draw)
 		// An answer enters on its first step, and with a whole chord if the player's were.
 		for tries := 0; c.total.steps+f.steps == 0 && frame.Sounding.Count() < c.entry() && tries < 8; tries++ {
@@ -198,6 +203,10 @@ func thinned(frame music.Frame, voices int, last music.Keys) music.Frame {
 		frame = frame.Only(keys.Without(worst))
 	}
 	return frame
+}
+
+func (c *Composer) stir(step int) float32 {
+	return float32(c.eagerness) + float32(1.2-c.bar.Adventure)*c.manner.rhythm[weightOf(c.bar.Places[step])]
 }
 
 func (c *Composer) entry() int { return min(max(int(c.manner.thickness), 1), c.voices) }

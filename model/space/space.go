@@ -35,6 +35,7 @@ type Space struct {
 	tables     []kernel.Matrix
 	directions [directionCount][12]model.Point
 	fifths     []plane
+	index      Index // nil without a GPU
 }
 
 // New embeds the vocabulary.
@@ -45,9 +46,12 @@ func New(network model.Network, vocabulary Vocabulary) *Space {
 	}
 	s.sortShapes(vocabulary)
 	embedder := network.NewEmbedder()
-	points := make([]model.Point, len(s.tables)*len(s.shapes))
+	voicings := make([]music.Keys, len(s.tables)*len(s.shapes))
+	for i := range voicings {
+		voicings[i] = s.Voicing(i%len(s.shapes), music.Class(i/len(s.shapes)))
+	}
+	points := s.embedAll(voicings)
 	for i := range points {
-		points[i] = embedder.Embed(s.Voicing(i%len(s.shapes), music.Class(i/len(s.shapes))))
 		f32.AddScaled(s.centre[:], 1/float32(len(points)), points[i][:])
 	}
 	if s.turns {
@@ -70,6 +74,7 @@ func New(network model.Network, vocabulary Vocabulary) *Space {
 	}
 	s.findDirections(embedder)
 	s.findFifths(embedder)
+	s.accelerate()
 	return s
 }
 
@@ -130,15 +135,19 @@ type Finder struct {
 	*Space
 	model.Embedder
 	queries, cosines kernel.Matrix // a row for each root
+	onDevice         func(*model.Point, []float32) bool
 }
 
 // NewFinder returns a finder with its own scratch.
 func (s *Space) NewFinder() *Finder {
-	return &Finder{s, s.network.NewEmbedder(), kernel.NewMatrix(12, s.used), kernel.NewMatrix(12, s.tables[0].Cols)}
+	return &Finder{s, s.network.NewEmbedder(), kernel.NewMatrix(12, s.used), kernel.NewMatrix(12, s.tables[0].Cols), s.newSearch()}
 }
 
 // Search compares a point with every voicing on every root, for Cosine to read.
 func (f *Finder) Search(point *model.Point) {
+	if f.onDevice != nil && f.onDevice(point, f.cosines.Data) {
+		return
+	}
 	unit := f.unit(point)
 	if !f.turns {
 		copy(f.queries.Row(0), unit[:])
@@ -165,15 +174,8 @@ func (f *Finder) Cosine(root music.Class, q music.Quality) float32 {
 // Nearest returns the voicing nearest a point, in the octave that brings it nearest.
 func (f *Finder) Nearest(point *model.Point) (music.Chord, music.Keys) {
 	f.Search(point)
-	var best float32 = -2
-	var root, shape int
-	for r := range 12 {
-		row := f.cosines.Row(r)[:len(f.shapes)]
-		if top := f32.Max(row); top > best {
-			best, root, shape = top, r, max(slices.Index(row, top), 0)
-		}
-	}
-	home := f.Voicing(shape, music.Class(root))
+	best := f.match()
+	home := f.Voicing(int(best.Shape), music.Class(best.Root))
 	nearest, least := home, math.Inf(1)
 	for octave := -2; octave <= 4; octave++ {
 		if keys := home.Up(12 * octave); keys.And(music.Piano).Count() == home.Count() {
