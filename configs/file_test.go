@@ -60,6 +60,7 @@ func TestAConfigAsEditorsSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"Windows":  "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"),
 		"capitals": strings.NewReplacer("amount", "Amount", "[learn]", "[Learn]").Replace(sample),
+		"pasted":   strings.Replace(sample, "CC 74", "CC\u00a074", 1),
 		"section":  "[settings]\n" + strings.TrimSpace(sample),
 	} {
 		if got, err := configs.Parse(text); err != nil || !reflect.DeepEqual(got, want) {

@@ -86,7 +86,7 @@ var controlGrammar = regexp.MustCompile(`^(cc|note)?\s*(\S+?)(?:[\s,]+(?:on\s+)?
 
 // ParseControl reads "cc 74", "note C1" or "note 36 channel 10". A bare number is a controller.
 func ParseControl(text string) (Control, error) {
-	if parts := controlGrammar.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); parts != nil {
+	if parts := controlGrammar.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(text), " "))); parts != nil {
 		c := Control{Note: parts[1] == "note"}
 		c.Channel, _ = strconv.Atoi(parts[3])
 		number, err := music.ParsePitch(parts[2])

@@ -87,15 +87,15 @@ var Addresses = []Address{
 		Help: "Any MIDI message but sysex, as numbers or as OSC's MIDI type."},
 	{Path: Root + "/transport", Role: Playing, Args: "PLAYING BEATS TEMPO", Types: "iff", Example: "1 16.5 120", serve: serveTransport,
 		Help: "The host's position in quarter notes, as a clock source."},
-	button(configs.Beat, "Taps the tempo, or drives the clock if sent on every beat."),
-	button(configs.Downbeat, "Says that the bar starts now."),
-	button(configs.Answer, "Answers now."),
-	button(configs.Reroll, "Tries another answer or reharmonisation."),
-	button(configs.Forget, "Clears the history."),
-	button(configs.Panic, "Releases every note, and drops the bundles that are waiting for their time."),
+	button(Playing, configs.Beat, "Taps the tempo, or drives the clock if sent on every beat."),
+	button(Playing, configs.Downbeat, "Says that the bar starts now."),
+	button(Playing, configs.Answer, "Answers now."),
+	button(Playing, configs.Reroll, "Tries another answer or reharmonisation."),
+	button(Playing, configs.Panic, "Releases every note, and drops the bundles that are waiting for their time."),
 
 	{Path: Root + "/set/" + SettingName, Role: Control, Args: "VALUE", Example: "adventure 0.7", serve: serveSet, Replies: []string{toValue + SettingName},
 		Help: "Changes a setting."},
+	button(Control, configs.Forget, "Clears the history."),
 	{Path: Root + "/vector", Role: Control, Args: "50 numbers", Types: "f...", Example: examplePoint, serve: serveVector,
 		Help: "Sets vector, and switches transform to it."},
 	{Path: Root + "/preset", Role: Control, Args: "NAME", Types: "s", Example: "noir", serve: servePreset,
@@ -155,8 +155,8 @@ var Addresses = []Address{
 	{Path: outNotice, Role: Stream, Args: "TEXT", Types: "s", Help: "What the terminal is told: ports, the config, takes and feedback."},
 }
 
-func button(action configs.Action, help string) Address {
-	return Address{Path: Root + "/" + configs.ActionNames[action], Role: Playing, Help: help, serve: func(r *request) error {
+func button(role Role, action configs.Action, help string) Address {
+	return Address{Path: Root + "/" + configs.ActionNames[action], Role: role, Help: help, serve: func(r *request) error {
 		if pressed := r.pressed(); r.end() != nil || !pressed {
 			return r.end()
 		}

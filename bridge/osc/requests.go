@@ -230,6 +230,9 @@ func servePredict(r *request) error {
 	return nil
 }
 
+// A long reply comes in bursts, since a client's socket usually has room for only some 250 packets.
+const burstLength, burstGap = 64, 2 * time.Millisecond
+
 func serveContinue(r *request) error {
 	length := music.Beats(r.number("BEATS", 0, live.MaxBeats))
 	err := r.end()
@@ -241,8 +244,14 @@ func serveContinue(r *request) error {
 	if err != nil {
 		return err
 	}
-	for _, n := range notes {
+	for i, n := range notes {
 		r.reply(toPlanned, float32(n.Start), float32(n.End-n.Start), int32(n.Pitch), int32(n.Velocity))
+		if i%burstLength == burstLength-1 {
+			r.server.meanwhile(func(begun func()) {
+				begun()
+				time.Sleep(burstGap)
+			})
+		}
 	}
 	r.done()
 	return nil

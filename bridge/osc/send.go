@@ -35,7 +35,7 @@ func resolve(address string) (netip.AddrPort, error) {
 	return unmapped(resolved.AddrPort()), nil
 }
 
-func (s *sockets) open(listen, out string) (err error) {
+func (s *sockets) openSockets(listen, out string) (err error) {
 	if out != "" {
 		if s.out, err = resolve(out); err != nil {
 			return fmt.Errorf("%w to %s: %w", ErrOut, out, err)
@@ -57,7 +57,7 @@ func (s *sockets) open(listen, out string) (err error) {
 		return nil
 	}
 	if s.sending, err = socketFor(s.out); err != nil {
-		s.close()
+		s.closeSockets()
 	}
 	return err
 }
@@ -79,7 +79,7 @@ func (s *sockets) Addr() netip.AddrPort {
 	return unmapped(s.listening.LocalAddr().(*net.UDPAddr).AddrPort())
 }
 
-func (s *sockets) close() {
+func (s *sockets) closeSockets() {
 	for _, conn := range []*net.UDPConn{s.listening, s.sending} {
 		if conn != nil {
 			conn.Close()

@@ -64,7 +64,7 @@ func Listen(listen, out string, session *live.Session) (*Server, error) {
 		session: session, routes: newRoutes(), inbox: make(chan packet, inboxPackets), room: semaphore.NewWeighted(inboxBytes),
 		served: make(chan struct{}), agenda: newAgenda(), told: map[*configs.Setting]string{},
 	}
-	if err := s.sockets.open(listen, out); err != nil {
+	if err := s.openSockets(listen, out); err != nil {
 		return nil, err
 	}
 	var ctx context.Context
@@ -83,7 +83,7 @@ func (s *Server) Close() {
 	s.cancel()
 	s.updates.Cancel()
 	<-s.served
-	s.sockets.close()
+	s.closeSockets()
 	s.reading.Wait()
 }
 
@@ -158,11 +158,10 @@ func (s *Server) meanwhile(work func(begun func())) {
 	case <-begun:
 	case <-finished:
 	}
-	for s.running.isLast() {
-		next := s.await(finished)
-		if next == nil {
-			break
-		}
+	if !s.running.isLast() && s.deferred == nil {
+		s.deferred = &batch{} // nothing may overtake the rest of this bundle
+	}
+	for next := s.await(finished); next != nil; next = s.await(finished) {
 		if s.onlyPlays(next) {
 			s.run(next)
 		} else {

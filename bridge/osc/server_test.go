@@ -97,6 +97,16 @@ func TestArrivalOrderHoldsThroughBundlesAndSlowQuestions(t *testing.T) {
 	}
 }
 
+func TestPlayingGoesOnDuringTheLongestContinuation(t *testing.T) {
+	c, _ := serve(t, nil)
+	c.send("/continuo/subscribe", "/continuo/set/thru on", "/continuo/chord C", "/continuo/continue 256", "/continuo/note 99 1", "/continuo/forget")
+	lines := c.until(toDone)
+	played := slices.Index(lines, outNote+" 99 1 1 player")
+	if played < 0 || !strings.HasPrefix(lines[len(lines)-2], toPlanned) {
+		t.Errorf("the note is line %d of %d, and the last are %q", played, len(lines), lines[len(lines)-2:])
+	}
+}
+
 func TestQuestionsLeaveNoTrace(t *testing.T) {
 	c, midi := serve(t, nil)
 	c.send("/continuo/hear C", "/continuo/hear Am")

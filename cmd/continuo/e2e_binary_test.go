@@ -106,11 +106,15 @@ func (d *runningDaemon) awaitDoctor(text string) {
 	rig.Eventually(d.tb, "doctor to say "+text, func() bool { return strings.Contains(d.doctor(), text) })
 }
 
+// residentMB leaves out the JACK server's shared memory, which every client maps.
 func (d *runningDaemon) residentMB() float64 {
 	status, _ := os.ReadFile("/proc/" + d.printed("pid") + "/status")
-	_, rest, _ := strings.Cut(string(status), "VmRSS:")
-	kilobytes, _ := strconv.ParseFloat(strings.Fields(rest + " 0")[0], 64)
-	return kilobytes / 1024
+	megabytes := func(field string) float64 {
+		_, rest, _ := strings.Cut(string(status), field)
+		kilobytes, _ := strconv.ParseFloat(strings.Fields(rest + " 0")[0], 64)
+		return kilobytes / 1024
+	}
+	return megabytes("VmRSS:") - megabytes("RssShmem:")
 }
 
 // oscPeer is a socket that talks to one daemon.

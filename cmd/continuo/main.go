@@ -25,7 +25,7 @@ func main() {
 // commands holds the subcommands; each file adds its own with register.
 var commands []func() *cobra.Command
 
-func register(command func() *cobra.Command) bool {
+func register(command func() *cobra.Command) bool { //nolint:unparam // the result lets a var declaration call it
 	commands = append(commands, command)
 	return true
 }

@@ -49,12 +49,13 @@ func (s *Session) Continue(length music.Beats, begun func()) (notes []music.Note
 		begun()
 	}
 	for done := false; err == nil && !done; {
-		err = s.loop.call(func(*loop) { done = work.Work() })
+		err = s.loop.call(func(*loop) {
+			if done = work.Work(); done {
+				notes = work.Notes()
+			}
+		})
 	}
-	if err != nil {
-		return nil, err
-	}
-	return slices.Clone(work.Notes()), nil
+	return slices.Clone(notes), err
 }
 
 // Settings returns the present settings.
