@@ -24,7 +24,7 @@ func TestPageInChromium(t *testing.T) {
 		testkit.Missing(t, "playwright-core: run npm ci in bridge/web")
 	}
 	t.Parallel()
-	r, folder, a := start(t), t.TempDir(), sharedAtlas()
+	r, folder, a := start(t).withMap(), t.TempDir(), sharedAtlas()
 	sheet, err := chart.Formats[".html"](&chart.Sheet{Map: chart.MapOf(a), Route: chart.RouteOf(a, markup, atlas.Trace(&music.Piece{Notes: demo.Phrase()}), nil)})
 	check(t, err)
 	check(t, os.WriteFile(filepath.Join(folder, "map.html"), sheet, 0o600))

@@ -40,7 +40,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	c := &client{s, socket}
 	news, chords := s.session.Subscribe(), s.session.Subscribe()
 	defer news.Cancel()

@@ -128,7 +128,7 @@ func (r *rig) dial() (*visitor, error) {
 	socket, _, err := websocket.Dial(r.t.Context(), r.URL()+"live", nil) //nolint:bodyclose // Dial closes it
 	if err == nil {
 		socket.SetReadLimit(-1)
-		r.t.Cleanup(func() { socket.CloseNow() })
+		r.t.Cleanup(func() { _ = socket.CloseNow() })
 	}
 	return &visitor{t: r.t, socket: socket}, err
 }

@@ -66,7 +66,7 @@ func TestAPageThatGoesLeavesNothingDown(t *testing.T) {
 	v := r.visit()
 	v.say(`{"do":"pedal","on":true}`, `{"do":"notes","keys":[30,-1,500],"velocity":255}`, `{"do":"demo","on":true}`)
 	r.until("the page and the demo play", func(s *live.Status) bool { return s.Held.Has(30) && s.Held.Count() > 2 })
-	v.socket.CloseNow()
+	check(t, v.socket.CloseNow())
 	r.until("all is released", func(s *live.Status) bool {
 		return s.Held.Empty() && s.Sounding == 0 &&
 			slices.ContainsFunc(r.port.Sent(), func(e music.Event) bool { return e.Message == music.Control(0, music.ControlSustain, 0) })

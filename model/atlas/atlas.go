@@ -39,9 +39,13 @@ type Atlas struct {
 // New lays out about 5,000 chords. Where transposing a chord turns its point,
 // going up a fifth turns the map by a twelfth, which also saves most of the work.
 func New(network model.Network, vocabulary space.Vocabulary) *Atlas {
+	return layOut(network, vocabulary, shapesOf(vocabulary))
+}
+
+func layOut(network model.Network, vocabulary space.Vocabulary, shapes []music.Keys) *Atlas {
 	a := &Atlas{Space: space.New(network, vocabulary), index: map[music.Keys]int{}}
 	a.finders.New = func() any { return a.Space.NewFinder() }
-	finder, chords := a.Space.NewFinder(), inEveryKey(shapesOf(vocabulary))
+	finder, chords := a.Space.NewFinder(), inEveryKey(shapes)
 	points, fifths := kernel.NewMatrix(len(chords), model.Dimensions), make([]tsne.Place, len(chords))
 	deep := make([]tsne.Place, len(chords))
 	for i, keys := range chords {

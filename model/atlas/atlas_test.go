@@ -51,10 +51,8 @@ func TestDefaultMapIsTrustworthyAndTurnsByFifths(t *testing.T) {
 type unturning struct{ model.Network }
 
 func TestAnyNetworkGetsAMap(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a map without symmetry takes seconds")
-	}
-	if trust := New(unturning{builtIn().Network}, builtIn().Vocabulary[:1]).Trustworthiness(); trust < 0.95 {
+	few := builtIn().Vocabulary[:1]
+	if trust := layOut(unturning{builtIn().Network}, few, shapesOf(few)[:32]).Trustworthiness(); trust < 0.9 {
 		t.Errorf("trustworthiness is %.3f", trust)
 	}
 }

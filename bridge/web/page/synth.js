@@ -22,7 +22,7 @@ export class Synth {
   wake() {
     if (!this.#out) {
       const audio = new AudioContext({ latencyHint: "interactive" });
-      const input = new GainNode(audio, { gain: 0.55 });
+      const input = new GainNode(audio, { gain: 0.9 });
       const limiter = new DynamicsCompressorNode(audio, { threshold: -12, ratio: 8 });
       input.connect(limiter).connect(audio.destination);
       input.connect(new ConvolverNode(audio, { buffer: room(audio) })).connect(new GainNode(audio, { gain: 0.35 })).connect(limiter);
