@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"continuo/daemon/terminal"
 	"continuo/model/melody/study"
 	"continuo/model/modelfile"
 	"continuo/model/music"
@@ -130,31 +128,16 @@ func openPredictor(path string) (study.Predictor, error) {
 	return openMelodyModel(path, study.LoadPredictor)
 }
 
-// melodyTable aligns rows of cells, with control characters in them escaped.
+// melodyTable aligns rows of cells, which may hold names from files.
 func melodyTable(rows [][]string) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			quoted := strconv.QuoteToGraphic(cell)
-			row[i] = quoted[1 : len(quoted)-1]
+			row[i] = terminal.Plain(cell)
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	_ = table.Flush() // a strings.Builder never fails
 	return text.String()
-}
-
-// checkMelodyOutput refuses, before any work is done, an output that is an input or has no folder.
-func checkMelodyOutput(output string, inputs ...string) error {
-	if _, err := os.Stat(filepath.Dir(output)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", output, err)
-	}
-	target, err := os.Stat(output)
-	for _, input := range inputs {
-		if source, e := os.Stat(input); err == nil && e == nil && os.SameFile(source, target) {
-			return fmt.Errorf("%s is an input; choose another output", output)
-		}
-	}
-	return nil
 }

@@ -46,7 +46,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 	if !(f.temperature >= 0 && f.temperature <= 2) {
 		return errors.New("--temperature is from 0 to 2")
 	}
-	if err := checkMelodyOutput(f.output, args[0], f.model); err != nil {
+	if err := checkOutput(f.output, args[0], f.model); err != nil {
 		return err
 	}
 	file, err := midifile.ReadFile(args[0])

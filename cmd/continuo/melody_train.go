@@ -52,10 +52,13 @@ func (f *melodyTraining) run(cmd *cobra.Command, paths []string) error {
 		return errors.New("-o needs a file name of its own")
 	}
 	for _, output := range []string{f.output, f.picture} {
+		if output == "" {
+			continue
+		}
 		if tunes.IsMusic(output) { // it could be an input, deep in a folder
 			return fmt.Errorf("%s is named like music; choose another output", output)
 		}
-		if err := checkMelodyOutput(output, paths...); err != nil {
+		if err := checkOutput(output, paths...); err != nil {
 			return err
 		}
 	}

@@ -58,12 +58,8 @@ func IsJSONLines(path string) bool {
 	return endsIn(path, ".jsonl", ".jsonl.gz", ".ndjson", ".json", ".json.gz")
 }
 
-func isMIDI(path string) bool { return endsIn(path, ".mid", ".midi", ".kar", ".rmi", ".smf") }
-
-func isArchive(path string) bool { return endsIn(path, ".tar.gz", ".tgz") }
-
 // IsMusic reports whether Load would read a file of this name.
-func IsMusic(path string) bool { return IsJSONLines(path) || isMIDI(path) || isArchive(path) }
+func IsMusic(path string) bool { return IsJSONLines(path) || corpus.IsMusic(path) }
 
 func endsIn(name string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(strings.ToLower(name), s) })
@@ -81,7 +77,7 @@ func children(path string) []string {
 		}
 		if isCollection(child) {
 			inside, nested = append(inside, child), true
-		} else if isMIDI(child) {
+		} else if corpus.IsMusic(child) {
 			inside = append(inside, child)
 		}
 	}
@@ -93,7 +89,7 @@ func children(path string) []string {
 
 func isCollection(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (info.IsDir() || isArchive(path))
+	return err == nil && (info.IsDir() || endsIn(path, ".tar.gz", ".tgz"))
 }
 
 // originOf names a folder or archive, or the folder that a file is in.
