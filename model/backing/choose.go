@@ -50,7 +50,7 @@ func Choose(m *Moment) music.Chord {
 		if tones&^m.Scale != 0 {
 			continue
 		}
-		chance = (chance + 1e-6) * fit(tones, struck, 0.6, 0.25) * fit(tones, held, 0.7, 0.4) * fit(m.Key.Scale(), tones, 0.8, 0.8)
+		chance = (chance + 1e-6) * fit(tones, struck, 0.7, 0.4) * fit(tones, held, 0.8, 0.6) * fit(m.Key.Scale(), tones, 0.8, 0.8)
 		triad := &triads[chord.Root][chord.Quality.Triad()]
 		if triad.chance += chance; chance > triad.top {
 			triad.top, triad.chord = chance, chord
@@ -83,11 +83,11 @@ func (m *Moment) loyalty() float32 {
 	case m.Place.Downbeat() && m.Age >= 2*m.Place.Bar:
 		return 0.6
 	case m.Place.Downbeat():
-		return 0.9
+		return 1
 	case m.Place.Strong():
-		return 1.5
+		return 1.25
 	case m.Place.Bar > 0:
-		return 12
+		return 5
 	case m.Age < 2*music.StepsPerBeat:
 		return 6
 	}

@@ -123,7 +123,7 @@ func (f *KeyFinder) Hear(keys Keys, keep float32) {
 		return
 	}
 	for c := range f.weight {
-		f.weight[c] *= keep
+		f.weight[c] = f.weight[c]*keep + 1e-20 // never denormal, which is slow
 	}
 	for c := range keys.Classes().All() {
 		f.weight[c]++
