@@ -25,9 +25,9 @@ func benchCommand() *cobra.Command {
 		row := func(name string, t bench.Timing) string {
 			return fmt.Sprintf("%-12s %8.1f %8.1f %12.0f\n", name, t.P50, t.P99, t.Allocations)
 		}
-		return report(cmd, f, fmt.Sprintf("%s, %d cores\n%-12s %8s %8s %12s\n", f.SIMD, f.Cores, "", "p50 µs", "p99 µs", "allocations")+
+		return reportBench(cmd, f, fmt.Sprintf("%s, %d cores\n%-12s %8s %8s %12s\n", f.SIMD, f.Cores, "", "p50 µs", "p99 µs", "allocations")+
 			row("network", f.Network)+row("step", f.Step)+row("reharmonise", f.Reharmonise)+row("suggest", f.Suggest)+
-			fmt.Sprintf("training: %.0f frames a second\n", f.Train))
+			fmt.Sprintf("training: %.0f frames a second\n", f.Train), *seed)
 	}
 	return cmd
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -51,27 +50,31 @@ func changeFlags(cmd *cobra.Command) func(configs.Presets) (*configs.Change, err
 
 // modelFlag adds --model and --device. The result opens the model.
 func modelFlag(cmd *cobra.Command) func() (*saved.Model, error) {
-	asked := modelPathFlag(cmd)
+	asked := modelAndDeviceFlags(cmd)
 	return func() (*saved.Model, error) {
 		path, err := asked()
 		if err != nil {
 			return nil, err
 		}
-		return saved.Open(path)
+		m, err := saved.Open(path)
+		if err == nil {
+			m.Network, err = onDevice(cmd, m.Network)
+		}
+		return m, err
 	}
 }
 
 // modelPathFlag is modelFlag for a command that opens the model itself.
 func modelPathFlag(cmd *cobra.Command) func() (string, error) {
-	path := cmd.Flags().String("model", "", "a model `FILE` made by 'continuo train' (default: the built-in model)")
-	device := cmd.Flags().String("device", "auto", "where the model runs: auto, cpu or gpu")
+	asked := modelAndDeviceFlags(cmd)
 	return func() (string, error) {
-		switch configs.Spelling(*device) {
-		case "auto", "cpu":
-			return *path, nil
-		case "gpu":
-			return "", errors.New("--device gpu: this build has no GPU back end; use auto or cpu")
-		}
-		return "", fmt.Errorf("--device cannot be %s: it takes auto, cpu or gpu", configs.Quote(*device))
+		playOnDevice(cmd)
+		return asked()
 	}
+}
+
+func modelAndDeviceFlags(cmd *cobra.Command) func() (string, error) {
+	path := cmd.Flags().String("model", "", "a model `FILE` made by 'continuo train' (default: the built-in model)")
+	cmd.Flags().String("device", "auto", "where the model runs: auto, cpu or gpu")
+	return func() (string, error) { return *path, checkDevice(cmd) }
 }

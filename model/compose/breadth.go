@@ -1,6 +1,10 @@
 package compose
 
 import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
 	"continuo/model"
 	"continuo/model/music"
 )
@@ -33,6 +37,47 @@ type Path struct {
 	Cost   float32
 }
 
+// Follow draws one of the fan's paths a step at a time, as a Fanner would, and leaves the stream near its end.
+func (f *Fan) Follow(s model.Stream, random *rand.Rand, index int) (path Path) {
+	d := f.Draw
+	d.Random, d.Chances = random, nil
+	for step := range f.Steps {
+		frame := &path.Frames[step]
+		for tries := 0; tries == 0 || step == 0 && frame.Sounding.Count() < f.Entry && tries <= 8; tries++ {
+			d.Stir, d.Cost = f.Stir[step]+f.Spread*float32(index%9-4)/4+0.5*float32(tries), 0
+			*frame = s.Sample(&d)
+		}
+		if path.Cost += d.Cost; step == 0 {
+			frame.Struck = frame.Struck.Or(frame.Sounding.Minus(f.Held))
+		}
+		if step+1 < f.Steps {
+			s.Imagine(*frame, f.Next[step])
+		}
+	}
+	return path
+}
+
+// Drawer returns a function that draws whole fans and waits for them: on the network's device, or failing that on the CPU.
+func Drawer(network model.Network, kind model.Kind) func(from model.Stream, fan *Fan) []Path {
+	fanner, s := fannerOf(network, kind), network.NewStream(kind)
+	return func(from model.Stream, fan *Fan) []Path {
+		paths, drawn := make([]Path, fan.Paths), 0
+		if fanner != nil {
+			fanner.Begin(from, fan)
+			drawn = fanner.Wait()
+		}
+		for i := range paths {
+			if i < drawn {
+				fanner.Read(i, &paths[i])
+			} else {
+				s.Fork(from)
+				paths[i] = fan.Follow(s, rand.New(rand.NewPCG(fan.Seed, uint64(i))), i)
+			}
+		}
+		return paths
+	}
+}
+
 // Fanner draws all the paths of a Fan at once, in the background. It belongs to one goroutine, and does not allocate.
 type Fanner interface {
 	// Breadth is how many paths of a bar it draws in the time that a Composer's own search takes.
@@ -48,6 +93,13 @@ type Fanner interface {
 type Broad interface {
 	// NewFanner returns nil if there is none.
 	NewFanner(model.Kind) Fanner
+}
+
+func fannerOf(network model.Network, kind model.Kind) Fanner {
+	if broad, ok := network.(Broad); ok {
+		return broad.NewFanner(kind)
+	}
+	return nil
 }
 
 // pathsPerSlice keeps the judging of a fan's paths as short as other slices.
@@ -97,11 +149,8 @@ func (r *recital) Score(frame music.Frame) float32 {
 	return r.Stream.Score(frame)
 }
 
-func newBreadth(network model.Network) (b breadth) {
-	if broad, ok := network.(Broad); ok {
-		b.fanner = broad.NewFanner(model.Frames)
-	}
-	return b
+func newBreadth(network model.Network) breadth {
+	return breadth{fanner: fannerOf(network, model.Frames)}
 }
 
 // spread begins the fan of a bar that has just been planned.
@@ -159,4 +208,46 @@ func (c *Composer) recite(index int, follower model.Stream) float64 {
 	}
 	c.judge()
 	return c.trial.score
+}
+
+// FarthestAhead is the most chords that an Outlook holds.
+const FarthestAhead = 8
+
+// Outlook is a progression, and the share of futures that took it.
+type Outlook struct {
+	Symbols [FarthestAhead]music.Symbol
+	Share   float64
+}
+
+// LookAhead lists the progressions of so many chords that follow some others, the commonest first.
+func LookAhead(network model.Network, chords []music.Keys, cue model.Cue, ahead int, seed uint64) (outlooks []Outlook) {
+	s, last := network.NewStream(model.Changes), music.NoSymbol
+	s.Reset(cue)
+	for _, keys := range chords {
+		s.Hear(music.Strike(keys), cue)
+		last = music.SymbolOf(keys)
+	}
+	// Spare steps, since one may only voice the last chord anew.
+	fan := &Fan{Paths: MostPaths, Steps: 2*ahead + 1, Seed: seed, Draw: model.Draw{Temperature: 0.7, Allowed: music.Span(36, 84)}}
+	for step := range fan.Next {
+		fan.Next[step] = cue
+	}
+	for _, path := range Drawer(network, model.Changes)(s, fan) {
+		taken, count, before := Outlook{}, 0, last
+		for _, frame := range path.Frames[:fan.Steps] {
+			if symbol := music.SymbolOf(frame.Sounding); count < ahead && symbol != before && symbol != music.NoSymbol {
+				taken.Symbols[count], count, before = symbol, count+1, symbol
+			}
+		}
+		if count < ahead {
+			continue
+		}
+		at := slices.IndexFunc(outlooks, func(o Outlook) bool { return o.Symbols == taken.Symbols })
+		if at < 0 {
+			at, outlooks = len(outlooks), append(outlooks, taken)
+		}
+		outlooks[at].Share += 1.0 / MostPaths
+	}
+	slices.SortStableFunc(outlooks, func(a, b Outlook) int { return cmp.Compare(b.Share, a.Share) })
+	return outlooks
 }
