@@ -113,3 +113,9 @@ const (
 func (k NoticeKind) String() string {
 	return [...]string{"input lost", "input back", "output lost", "output back"}[k]
 }
+
+// Delayer is a Port whose messages leave a known time after their At.
+type Delayer interface {
+	// Delay may be called from any goroutine, and does no I/O.
+	Delay() time.Duration
+}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -20,8 +19,7 @@ import (
 func TestE2EArdourRecordsTheAnswerOnItsGrid(t *testing.T) {
 	testkit.Peers(t, "ardour7-lua")
 	server := rig.StartJACK(t)
-	// The trip out and back takes two periods.
-	d := startDaemon(t, "--midi", "jack", "--set", "bars=2", "--set", fmt.Sprint("offset=", -2*1000.0*rig.JACKPeriod/rig.JACKRate))
+	d := startDaemon(t, "--midi", "jack", "--set", "bars=2")
 	synth := rig.OpenTap(t, jack.Open, ports.Options{Name: "synth"})
 	server.Client("seq:out", "jack_midiseq", "seq", "24000", "0", "60", "8000")
 	home := t.TempDir()
@@ -47,7 +45,7 @@ func TestE2EArdourRecordsTheAnswerOnItsGrid(t *testing.T) {
 	slices.Sort(misses)
 	t.Logf("%d notes, from the grid by %.1f to %.1f ms, median %.1f", len(misses), percentile(misses, 0), percentile(misses, 1), percentile(misses, 0.5))
 	// The median ignores the stalls of a busy machine.
-	if len(misses) < 4 || math.Abs(percentile(misses, 0.5)) > 8 {
+	if len(misses) < 4 || math.Abs(percentile(misses, 0.5)) > 4 {
 		t.Errorf("the answer is not on the grid:\n%s\n%s", ardour.Output(), d.doctor())
 	}
 	if awaitSilence(t, synth); ledgerOf(synth.Events()).strikes[0] != 12 || ledgerOf(synth.Events()).strikes[1] < len(misses) {

@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// version is set by the release build.
+var version = "development"
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := rootCommand().ExecuteContext(ctx)
@@ -34,6 +37,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "continuo",
 		Short:         "Plays along with you: continuations, accompaniment and reharmonisations over MIDI and OSC",
+		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -65,6 +65,7 @@ type Engine struct {
 	mind     *Mind
 	settings configs.Settings
 	hardware bool
+	delay    time.Duration // of the output
 	now      time.Duration
 	clock    *clock.Clock
 	// stopAt is when a Stop will count as one, and not as the start of a DAW's loop.
@@ -82,8 +83,8 @@ type Engine struct {
 
 // New returns an engine at time zero.
 func New(mind *Mind, settings configs.Settings, out Output) *Engine {
-	e := &Engine{mind: mind, clock: clock.New(clockConfig(&settings)), stopAt: Never, settings: settings}
-	e.ledger.out = out
+	e := &Engine{mind: mind, stopAt: Never, settings: settings}
+	e.clock, e.ledger.out = clock.New(e.clockConfig()), out
 	e.asker.prepare(e)
 	e.accompanist.prepare()
 	e.configure(settings)
@@ -91,9 +92,10 @@ func New(mind *Mind, settings configs.Settings, out Output) *Engine {
 	return e
 }
 
-func clockConfig(s *configs.Settings) clock.Config {
+func (e *Engine) clockConfig() clock.Config {
+	s := &e.settings
 	sources := [...]clock.Source{configs.ClockAuto: clock.Auto, configs.ClockMIDI: clock.MIDI, configs.ClockInternal: clock.Internal, configs.ClockFollow: clock.Follow}
-	return clock.Config{Source: sources[s.Clock], Tempo: s.Tempo, Metre: s.Metre, Swing: s.Swing, Offset: s.Offset}
+	return clock.Config{Source: sources[s.Clock], Tempo: s.Tempo, Metre: s.Metre, Swing: s.Swing, Offset: s.Offset - e.delay}
 }
 
 // timer is one thing that the engine waits for.
@@ -190,14 +192,14 @@ func (e *Engine) Configure(now time.Duration, s configs.Settings) {
 	if s.Mode != e.settings.Mode {
 		e.stopGenerating()
 	}
-	if clockConfig(&s) != clockConfig(&e.settings) {
-		e.clock.Configure(e.now, clockConfig(&s))
+	before := e.clockConfig()
+	if e.configure(s); e.clockConfig() != before {
+		e.clock.Configure(e.now, e.clockConfig())
 	}
-	e.configure(s)
 }
 
 func (e *Engine) configure(s configs.Settings) {
-	e.settings = s
+	e.settings, e.asker.voiced = s, [len(e.asker.voiced)]Prediction{}
 	e.mind.live.Recipe, e.mind.live.Style, e.mind.live.Lock = s.Recipe(), s.Style, s.Lock
 	e.reharmoniser.grouper.Gather, e.reharmoniser.grouper.Split, e.reharmoniser.grouper.Eager = s.Gather, s.Split, true
 	e.listener.grouper.Gather, e.listener.grouper.Split = s.Gather, s.Split
@@ -205,6 +207,14 @@ func (e *Engine) configure(s configs.Settings) {
 
 // SetHardware says whether the player's notes are heard only if the engine passes them on.
 func (e *Engine) SetHardware(hardware bool) { e.hardware = hardware }
+
+// SetDelay says how long the output takes to deliver a note, so that generated notes leave that much early.
+func (e *Engine) SetDelay(delay time.Duration) {
+	if delay != e.delay {
+		e.delay = delay
+		e.clock.Configure(e.now, e.clockConfig())
+	}
+}
 
 // Swap changes the model, which then hears the last bars again so that it has a context.
 func (e *Engine) Swap(now time.Duration, mind *Mind) {

@@ -52,6 +52,7 @@ func (l *listener) forget(e *Engine) {
 func (l *listener) brief(e *Engine) {
 	const frames = 32
 	m, cue := e.mind, model.Cue{Style: e.settings.Style}
+	clear(e.asker.voiced[:])
 	m.changes.Reset(cue)
 	m.frames.Reset(cue)
 	m.tune.Reset()
@@ -130,6 +131,7 @@ func (l *listener) hearKey(e *Engine, keys music.Keys) {
 func (l *listener) hearChord(e *Engine, keys music.Keys) {
 	l.chord, l.recent[l.chords%len(l.recent)] = keys, keys
 	l.chords++
+	clear(e.asker.voiced[:])
 	e.mind.changes.Hear(music.Strike(keys), model.Cue{Style: e.settings.Style})
 	e.report(Report{Kind: Heard, Keys: keys, Chord: music.Identify(keys)})
 	if e.Quiet {
@@ -231,7 +233,7 @@ func (l *listener) reportBeat(e *Engine) {
 
 // firstDue returns the first step whose generated notes sound at or after a time.
 func (e *Engine) firstDue(at time.Duration) music.Step {
-	step := e.clock.BeatAt(at-e.settings.Offset).Step() - 2 // swing delays a step by less than two
+	step := e.clock.BeatAt(at-e.settings.Offset+e.delay).Step() - 2 // swing delays a step by less than two
 	for e.clock.Due(step) < at {
 		step++
 	}

@@ -17,6 +17,7 @@ type asker struct {
 	draw         model.Draw
 	prompt       compose.Prompt
 	continuation Continuation
+	voiced       [3]Prediction // the likeliest chords since the last change, whose inversions cost the network a step each
 }
 
 func (a *asker) prepare(e *Engine) {
@@ -79,7 +80,13 @@ func (e *Engine) predict(into []Prediction) []Prediction {
 		}
 		symbol := slices.Index(names[:], top)
 		names[symbol] = 0
-		into[i] = e.voiceSuggestion(music.Symbol(symbol).Chord(), i < 3)
+		chord, voiced := music.Symbol(symbol).Chord(), e.asker.voiced[:]
+		if i >= len(voiced) {
+			into[i] = e.voiceSuggestion(chord, false)
+		} else if into[i] = voiced[i]; into[i].Keys.Empty() || into[i].Chord.Symbol() != chord.Symbol() {
+			voiced[i] = e.voiceSuggestion(chord, true)
+			into[i] = voiced[i]
+		}
 		into[i].Chance = top / total
 	}
 	return into

@@ -185,6 +185,9 @@ func (l *loop) serve(c command) (err error) {
 			l.published.raise()
 		}
 	}()
+	if port, delays := l.port.(ports.Delayer); delays {
+		l.engine.SetDelay(port.Delay())
+	}
 	l.serveInput()
 	now := time.Since(l.origin)
 	if next := l.engine.Next(); next <= now+l.port.Lead() {

@@ -241,3 +241,10 @@ func BenchmarkLearn(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N*len(example.Steps))/b.Elapsed().Seconds(), "frames/s")
 }
+
+func BenchmarkRerun(b *testing.B) {
+	stream, steps := heardStream(randomNetwork(false), 300), noodle(model.Frames, 300).Steps
+	for i := 0; b.Loop(); i++ {
+		stream.Rerun(steps[i%len(steps)].Target)
+	}
+}

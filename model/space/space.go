@@ -136,16 +136,17 @@ type Finder struct {
 	model.Embedder
 	queries, cosines kernel.Matrix // a row for each root
 	onDevice         func(*model.Point, []float32) bool
+	asked            model.Point // a copy for onDevice, so that callers keep theirs on the stack
 }
 
 // NewFinder returns a finder with its own scratch.
 func (s *Space) NewFinder() *Finder {
-	return &Finder{s, s.network.NewEmbedder(), kernel.NewMatrix(12, s.used), kernel.NewMatrix(12, s.tables[0].Cols), s.newSearch()}
+	return &Finder{s, s.network.NewEmbedder(), kernel.NewMatrix(12, s.used), kernel.NewMatrix(12, s.tables[0].Cols), s.newSearch(), model.Point{}}
 }
 
 // Search compares a point with every voicing on every root, for Cosine to read.
 func (f *Finder) Search(point *model.Point) {
-	if f.onDevice != nil && f.onDevice(point, f.cosines.Data) {
+	if f.asked = *point; f.onDevice != nil && f.onDevice(&f.asked, f.cosines.Data) {
 		return
 	}
 	unit := f.unit(point)

@@ -5,7 +5,10 @@ package jack
 import (
 	"errors"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"continuo/model/music"
@@ -30,6 +33,7 @@ type port struct {
 	stop    chan struct{}
 	stopped chan struct{}
 	finish  func() error
+	looped  atomic.Bool // a client that we listen to listens to us, as a DAW does
 }
 
 // Open joins the server named by JACK_DEFAULT_SERVER, or the default one. If
@@ -64,6 +68,21 @@ func (p *port) Send(e music.Event) bool {
 func (p *port) Lead() time.Duration { return lead }
 func (p *port) Info() ports.Info    { return p.bay.Info() }
 func (p *port) Close() error        { return p.finish() }
+
+// Delay is our own period, and the one that JACK adds to any loop.
+func (p *port) Delay() time.Duration {
+	if p.looped.Load() {
+		return 2 * time.Duration(p.period.Load())
+	}
+	return time.Duration(p.period.Load())
+}
+
+func sharesClient(sources, destinations []ports.Peer) bool {
+	return slices.ContainsFunc(sources, func(source ports.Peer) bool {
+		client, _, _ := strings.Cut(source.Name, ":")
+		return !source.Hardware && slices.ContainsFunc(destinations, func(d ports.Peer) bool { return strings.HasPrefix(d.Name, client+":") })
+	})
+}
 
 func (p *port) shutDown() error {
 	p.queue.Shut()
@@ -143,9 +162,12 @@ func (p *port) watch() (serverGone bool) {
 		if p.overran.Swap(false) {
 			p.bay.Overran()
 		}
-		unknownSource := p.heard.Swap(false) && !p.Info().InConnected
-		if unknownSource && len(p.Connected(patchbay.In)) == 0 {
-			p.bay.Dropped(patchbay.In) // it came and went between two looks
+		if p.heard.Swap(false) {
+			sources := p.Connected(patchbay.In)
+			if len(sources) == 0 && !p.Info().InConnected {
+				p.bay.Dropped(patchbay.In) // it came and went between two looks
+			}
+			p.looped.Store(sharesClient(sources, p.Connected(patchbay.Out)))
 		}
 		p.bay.Refresh(p.client)
 	}

@@ -24,6 +24,7 @@ type processor struct {
 	queue   *outbox.Queue
 
 	cycles         atomic.Uint64 // those that entered Go
+	period         atomic.Int64  // a time.Duration
 	heard, overran atomic.Bool
 
 	parser    wire.Parser
@@ -45,7 +46,9 @@ func (p *processor) call(function uintptr, arguments ...uintptr) uintptr {
 
 func (p *processor) cycle(frames uintptr) {
 	lateBy := float64(uint32(p.call(p.framesSinceCycleStart, p.handle))) * p.clock.nominal
-	began := time.Since(p.options.Origin) - min(time.Duration(lateBy), time.Duration(float64(frames)*p.clock.nominal))
+	period := time.Duration(float64(frames) * p.clock.nominal)
+	p.period.Store(int64(period))
+	began := time.Since(p.options.Origin) - min(time.Duration(lateBy), period)
 	p.clock.advance(uint32(p.call(p.lastFrameTime, p.handle)), int(frames), began)
 	p.gate.wanted.Store(0) // before looking at the queue, so that no Send is missed
 	p.write(p.gate.outBuffer)
