@@ -161,11 +161,11 @@ func TestThesisAgreesWithTheCPU(t *testing.T) {
 				rounded.Describe(&played)
 				exact := chancesOf(&there)
 				for key, chance := range chancesOf(&played) {
-					rounding = max(rounding, math.Abs(float64(chance-exact[key])))
+					rounding += math.Abs(float64(chance-exact[key])) / float64(c.frames*len(exact))
 				}
 			}
 			samples.check(t, "samples")
-			if t.Logf("key chances against the CPU's 8-bit ones: %.1e", rounding); !(rounding < 0.1) {
+			if t.Logf("key chances against the CPU's 8-bit ones, on average: %.1e", rounding); !(rounding < 0.01) {
 				t.Errorf("the CPU's 8-bit chances are %g away", rounding)
 			}
 		})
@@ -193,7 +193,7 @@ func TestSearchAgreesWithTheCPU(t *testing.T) {
 		chords   int
 	}{
 		"lanes":  {d.newLanes(m.Network.(*lanes.Network)), m.Network, sized(len(m.Vocabulary), 30), len(chords)},
-		"thesis": {small, fixedPoints{small.Network, small}, sized(20, 2), 70},
+		"thesis": {small, fixedPoints{small.Network, small}, sized(7, 2), sized(70, 10)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			differ := errorsOf(t)

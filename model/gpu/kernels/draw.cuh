@@ -37,7 +37,7 @@ DEVICE void decide(const Steering &d, float stir, Dice &dice, Verdict &v, int ke
     sounds = has(setOf(d.given.sounding), key), struck = has(setOf(d.given.struck), key);
   } else if (has(setOf(d.allowed), key) && (d.voices <= 0 || count(v.sounding) < d.voices)) {
     sounds = toss(d, dice, was ? soundsLogit + d.hold : soundsLogit + onset + stir);
-    struck = sounds && (!was || toss(d, dice, restrikeLogit + onset + stir));
+    struck = sounds && (!was || toss(d, dice, restrikeLogit + onset + stir - d.hold));
   }
   if (sounds || soundsLogit > negligible / 2) v.cost -= logf(logistic(sounds ? soundsLogit : -soundsLogit) + 1e-12f);
   v.sounding |= Set(sounds) << key, v.struck |= Set(struck) << key;
