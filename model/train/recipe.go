@@ -27,7 +27,7 @@ func (r Recipe) rateAt(step int) float32 {
 }
 
 // Thesis is the recipe for the thesis networks. All the windows run side by side, and share the cores within each product.
-var Thesis = Recipe{Steps: 600, Batch: 24, Shard: 24, Length: 16, Rate: 2e-3, Decay: 0.05, Checks: 3}
+var Thesis = Recipe{Steps: 400, Batch: 24, Shard: 24, Length: 16, Rate: 3e-3, Decay: 0.05, Checks: 3}
 
 // Words is the recipe for the word embeddings.
 var Words = Recipe{Steps: 400, Batch: 32, Shard: 16, Length: 128, Rate: 0.02, Decay: 0.1, Checks: 5}
@@ -46,7 +46,7 @@ func ForLanes(frames int, bare bool) Recipe {
 
 // FineTuning shortens and softens a recipe for a network that is trained already.
 func (r Recipe) FineTuning(frames int) Recipe {
-	r.Steps, r.Rate, r.Decay = min(max(frames/200, 60), r.Steps), min(r.Rate/3, 2e-3), 0.02
+	r.Steps, r.Rate, r.Decay = min(max(frames/300, 60), r.Steps), min(r.Rate/3, 2e-3), 0.02
 	r.Average, r.Patience = 0.1, 3
 	return r
 }
