@@ -140,7 +140,7 @@ func (a *arguments) chord() (keys music.Keys) {
 			a.fail("%s is not a chord name such as F#m7/A", configs.Quote(name))
 			return keys
 		}
-		return chord.Voicing()
+		return chord.Comping()
 	}
 	for a.more() {
 		keys = keys.With(music.Pitch(a.whole("PITCH", 0, 127)))

@@ -92,7 +92,7 @@ func padsIn(key music.Key) (pads []pad) {
 	}
 	for i, degree := range degrees {
 		chord := music.RootPosition(key.Tonic.Up(roots[i]), qualities[i])
-		pads = append(pads, pad{chord.Name(key), degree, chord.Voicing().Pitches()})
+		pads = append(pads, pad{chord.Name(key), degree, chord.Comping().Pitches()})
 	}
 	return pads
 }

@@ -42,7 +42,7 @@ func (c *client) trace(ctx context.Context, sub *live.Subscription) (err error) 
 		for i := range updates {
 			changed = t.follow(&updates[i]) || changed
 		}
-		if !changed || t.count == 0 {
+		if !changed || t.count == 0 && t.model == nil {
 			continue
 		}
 		settings, err := c.session.Settings()
@@ -62,6 +62,8 @@ func (t *trail) follow(u *live.Update) bool {
 	switch r := &u.Report; {
 	case u.Kind != live.Reported:
 		return u.Kind == live.SettingChanged || u.Kind == live.ModelChanged
+	case r.Kind == engine.Forgotten:
+		t.path, t.twins, t.count = atlas.Path{}, nil, 0
 	case r.Kind == engine.Heard:
 		t.reach(r.Keys, r.Key)
 	case r.Kind == engine.Reharmonised && !r.Original.Empty():

@@ -114,6 +114,14 @@ func (a *accompanist) follow(e *Engine, at time.Duration, keys music.Keys, step 
 	}
 }
 
+// rooted adds the root that the bass is supplying to a chord of the player's.
+func (a *accompanist) rooted(keys music.Keys) music.Keys {
+	if a.playing && keys.Classes() == a.followed && !a.followed.Has(a.chord.Root) {
+		return keys.With(backing.Bass(a.chord.Root, keys.Lowest()))
+	}
+	return keys
+}
+
 func (a *accompanist) take(e *Engine, chord music.Chord, step music.Step) {
 	if !a.playing || chord != a.chord {
 		a.chord, a.playing, a.changed, a.since = chord, true, true, step

@@ -277,6 +277,7 @@ func (e *Engine) Forget(now time.Duration) {
 	e.stopGenerating()
 	e.clock.Forget(e.now)
 	e.forget()
+	e.report(Report{Kind: Forgotten})
 }
 
 func (e *Engine) forget() {
@@ -363,6 +364,9 @@ func (e *Engine) barAndBeat(step music.Step) (bar, beat int) {
 	inBar := position.Mod(metre.Bar())
 	if place := e.clock.Place(step); place.Bar > 0 {
 		inBar = place.Step
+	}
+	if !e.clock.State().Locked { // there is no song, so count from when the player began
+		position = step - e.listener.began + metre.Bar()/2
 	}
 	return int(max(position-inBar, 0)/metre.Bar()) + 1, int(inBar/metre.Pulse()) + 1
 }

@@ -35,6 +35,7 @@ type listener struct {
 	recent [16]music.Keys // the latest chords, for a new model to hear
 
 	awake      bool
+	began      music.Step
 	step       music.Step  // the open frame
 	beat       music.Step  // the next to report
 	expected   music.Place // where the stream takes its next frame to be
@@ -73,7 +74,7 @@ func (l *listener) rest() {
 func (l *listener) press(e *Engine, event music.Event) {
 	if !l.awake {
 		l.awake, l.step, l.sinceOnset = true, e.clock.BeatAt(e.now).Step(), 0
-		l.unheard = max(l.unheard, 1)
+		l.began, l.unheard = l.step, max(l.unheard, 1)
 	}
 	if l.grouper.Pending().Empty() {
 		if l.onGrid++; !e.onGrid(event.At) {
@@ -110,7 +111,7 @@ func (l *listener) closeGroup(e *Engine) {
 	l.hearKey(e, g.Keys)
 	e.accompanist.playerStruck(e, g)
 	if l.changes.Next(music.Frame{Sounding: g.Sounding, Struck: g.Keys}) {
-		l.hearChord(e, g.Sounding)
+		l.hearChord(e, e.accompanist.rooted(g.Sounding))
 	}
 	if !g.Melody.Empty() && !e.Quiet {
 		bits := e.mind.tune.Hear(g.Melody.Highest())

@@ -49,6 +49,8 @@ const (
 	Planned
 	// Cancelled withdraws every planned note.
 	Cancelled
+	// Forgotten means that the history was cleared.
+	Forgotten
 	// Faulted means that the model failed, with Fault as the cause. Notes were released and the history cleared.
 	Faulted
 )

@@ -104,3 +104,12 @@ func TestANewModelTakesOverWithContextAndNoStuckNote(t *testing.T) {
 		t.Error("a note was left on")
 	}
 }
+
+func TestANamedChordDarkensThoughItsTopIsKept(t *testing.T) {
+	r := newRig(t, "transform=darken", "amount=1")
+	for root := range music.Class(12) {
+		if got, _ := r.Reharmonise(music.RootPosition(root, music.Major).Comping()); got != music.RootPosition(root, music.Minor) {
+			t.Errorf("%v became %v", root, got)
+		}
+	}
+}

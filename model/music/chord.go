@@ -34,6 +34,14 @@ func (c Chord) Voicing() Keys {
 	return c.Quality.Tones().Up(int(c.Root)).From(55).With(36 + Pitch(c.Bass))
 }
 
+// Comping is Voicing with the root or the fifth on top. The top note is heard
+// as the tune, and a third or a seventh kept there would fix the chord's colour.
+func (c Chord) Comping() Keys {
+	tones := c.Quality.Tones().Up(int(c.Root))
+	top := (tones & ClassesOf(0, 7).Up(int(c.Root))).From(62).Lowest()
+	return tones.From(top - 11).With(36 + Pitch(c.Bass))
+}
+
 // Name spells the chord as it would be written in the given key.
 func (c Chord) Name(in Key) string {
 	root := in.spellRoot(c)

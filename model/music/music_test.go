@@ -41,6 +41,9 @@ func TestEveryChordIsNamedAsItWasVoiced(t *testing.T) {
 			if got := Identify(chord.Voicing()); got != chord {
 				t.Errorf("%v is named %v", chord, got)
 			}
+			if got := Identify(chord.Comping()); got != chord {
+				t.Errorf("%v as comped is named %v", chord, got)
+			}
 			if got, err := ParseChord(chord.String()); err != nil || got != chord {
 				t.Errorf("%v reads back as %v, %v", chord, got, err)
 			}
