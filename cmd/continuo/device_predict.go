@@ -53,8 +53,8 @@ func predictCommand() *cobra.Command {
 		list, text := []progression{}, ""
 		for i, outlook := range outlooks[:min(*count, len(outlooks))] {
 			p := progression{Share: outlook.Share}
-			for _, symbol := range outlook.Symbols[:*ahead] {
-				p.Chords = append(p.Chords, symbol.Chord().Name(settings.Limits.KeyOr(finder.Key())))
+			for _, chord := range outlook.Chords {
+				p.Chords = append(p.Chords, chord.Name(settings.Limits.KeyOr(finder.Key())))
 			}
 			list, text = append(list, p), text+fmt.Sprintf("%2d  %5.1f%%  %s\n", i+1, 100*p.Share, strings.Join(p.Chords, "  "))
 		}

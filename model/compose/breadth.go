@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -210,43 +211,54 @@ func (c *Composer) recite(index int, follower model.Stream) float64 {
 	return c.trial.score
 }
 
-// FarthestAhead is the most chords that an Outlook holds.
+// FarthestAhead is the most chords that LookAhead may be asked for.
 const FarthestAhead = 8
 
-// Outlook is a progression, and the share of futures that took it.
+// Outlook is a progression of roots, each with its commonest chord, and the share of futures that took it.
 type Outlook struct {
-	Symbols [FarthestAhead]music.Symbol
-	Share   float64
+	Chords []music.Chord
+	Share  float64
 }
 
-// LookAhead lists the progressions of so many chords that follow some others, the commonest first.
+// LookAhead lists the progressions through so many roots that follow some chords, the commonest first.
 func LookAhead(network model.Network, chords []music.Keys, cue model.Cue, ahead int, seed uint64) (outlooks []Outlook) {
-	s, last := network.NewStream(model.Changes), music.NoSymbol
+	s := network.NewStream(model.Changes)
 	s.Reset(cue)
 	for _, keys := range chords {
 		s.Hear(music.Strike(keys), cue)
-		last = music.SymbolOf(keys)
 	}
-	// Spare steps, since one may only voice the last chord anew.
-	fan := &Fan{Paths: MostPaths, Steps: 2*ahead + 1, Seed: seed, Draw: model.Draw{Temperature: 0.7, Allowed: music.Span(36, 84)}}
+	// Spare steps, since many stay on their root.
+	fan := &Fan{Paths: MostPaths, Steps: 2*ahead + 3, Seed: seed, Draw: model.Draw{Temperature: 0.7, Allowed: music.Span(36, 84)}}
 	for step := range fan.Next {
 		fan.Next[step] = cue
 	}
+	type tally struct {
+		paths   int
+		symbols [FarthestAhead][music.Symbols]int
+	}
+	tallies, from := map[string]*tally{}, music.Identify(chords[len(chords)-1]).Root
 	for _, path := range Drawer(network, model.Changes)(s, fan) {
-		taken, count, before := Outlook{}, 0, last
+		roots, symbols := []byte{byte(from)}, []music.Symbol{}
 		for _, frame := range path.Frames[:fan.Steps] {
-			if symbol := music.SymbolOf(frame.Sounding); count < ahead && symbol != before && symbol != music.NoSymbol {
-				taken.Symbols[count], count, before = symbol, count+1, symbol
+			if symbol := music.SymbolOf(frame.Sounding); len(symbols) < ahead && symbol != music.NoSymbol && byte(symbol.Chord().Root) != roots[len(symbols)] {
+				roots, symbols = append(roots, byte(symbol.Chord().Root)), append(symbols, symbol)
 			}
 		}
-		if count < ahead {
+		if len(symbols) < ahead {
 			continue
 		}
-		at := slices.IndexFunc(outlooks, func(o Outlook) bool { return o.Symbols == taken.Symbols })
-		if at < 0 {
-			at, outlooks = len(outlooks), append(outlooks, taken)
+		t := cmp.Or(tallies[string(roots)], &tally{})
+		tallies[string(roots)], t.paths = t, t.paths+1
+		for i, symbol := range symbols {
+			t.symbols[i][symbol]++
 		}
-		outlooks[at].Share += 1.0 / MostPaths
+	}
+	for _, roots := range slices.Sorted(maps.Keys(tallies)) {
+		outlook := Outlook{Share: float64(tallies[roots].paths) / MostPaths}
+		for _, counts := range tallies[roots].symbols[:ahead] {
+			outlook.Chords = append(outlook.Chords, music.Symbol(slices.Index(counts[:], slices.Max(counts[:]))).Chord())
+		}
+		outlooks = append(outlooks, outlook)
 	}
 	slices.SortStableFunc(outlooks, func(a, b Outlook) int { return cmp.Compare(b.Share, a.Share) })
 	return outlooks

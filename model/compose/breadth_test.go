@@ -79,3 +79,18 @@ func TestAFanCanOnlyImproveABar(t *testing.T) {
 		t.Errorf("24 more futures improved only %d bars of 6", improved)
 	}
 }
+
+func TestLookingAheadFollowsALoop(t *testing.T) {
+	m, err := saved.Open(saved.Default)
+	if err != nil {
+		t.Fatal(err)
+	}
+	loop := []music.Chord{music.RootPosition(0, music.Major), music.RootPosition(9, music.Minor), music.RootPosition(5, music.Major), music.RootPosition(7, music.Major)}
+	var heard []music.Keys
+	for i := range 4*len(loop) + 1 {
+		heard = append(heard, loop[i%len(loop)].Voicing())
+	}
+	if outlooks := LookAhead(m.Network, heard, model.Cue{}, 2, 0); !slices.Equal(outlooks[0].Chords, loop[1:3]) {
+		t.Errorf("after C Am F G, four times over, and C: %v", outlooks[:3])
+	}
+}
