@@ -17,6 +17,7 @@ type set struct {
 	gather  sparseKernel
 	scatter sparseKernel
 	dots    dotsKernel
+	squash  squashKernel
 }
 
 // sparseKernel works on RowWidth columns of a row and of the table rows that n entries name.

@@ -866,3 +866,63 @@ along:
 	JNZ           loop
 	VZEROUPPER
 	RET
+
+// func squashAVX512(dst *float32, src *float32, vectors int, rate float32, height float32, floor float32)
+// Requires: AVX, AVX512F, SSE
+TEXT ·squashAVX512(SB), NOSPLIT, $0-36
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVSS        rate+24(FP), X0
+	VBROADCASTSS X0, Z0
+	MOVSS        height+28(FP), X1
+	VBROADCASTSS X1, Z1
+	MOVSS        floor+32(FP), X2
+	VBROADCASTSS X2, Z2
+	MOVL         $0x3f800000, DX
+	VPBROADCASTD DX, Z3
+	MOVL         $0x40000000, DX
+	VPBROADCASTD DX, Z4
+	MOVL         $0x42c80000, DX
+	VPBROADCASTD DX, Z5
+	MOVL         $0xc2c80000, DX
+	VPBROADCASTD DX, Z6
+	MOVL         $0x39218489, DX
+	VPBROADCASTD DX, Z7
+	MOVL         $0x3aaec3ff, DX
+	VPBROADCASTD DX, Z8
+	MOVL         $0x3c1d955b, DX
+	VPBROADCASTD DX, Z9
+	MOVL         $0x3d635847, DX
+	VPBROADCASTD DX, Z10
+	MOVL         $0x3e75fdf0, DX
+	VPBROADCASTD DX, Z11
+	MOVL         $0x3f317218, DX
+	VPBROADCASTD DX, Z12
+	MOVQ         vectors+16(FP), DX
+
+loop:
+	VMULPS       (CX), Z0, Z13
+	VMINPS       Z13, Z5, Z13
+	VMAXPS       Z13, Z6, Z13
+	VRNDSCALEPS  $0x00, Z13, Z14
+	VSUBPS       Z14, Z13, Z13
+	VMOVAPS      Z7, Z15
+	VFMADD213PS  Z8, Z13, Z15
+	VFMADD213PS  Z9, Z13, Z15
+	VFMADD213PS  Z10, Z13, Z15
+	VFMADD213PS  Z11, Z13, Z15
+	VFMADD213PS  Z12, Z13, Z15
+	VFMADD213PS  Z3, Z13, Z15
+	VSCALEFPS    Z14, Z15, Z15
+	VADDPS       Z3, Z15, Z15
+	VRCP14PS     Z15, Z13
+	VFNMADD213PS Z4, Z13, Z15
+	VMULPS       Z15, Z13, Z13
+	VFMADD213PS  Z2, Z1, Z13
+	VMOVUPS      Z13, (AX)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, AX
+	DECQ         DX
+	JNZ          loop
+	VZEROUPPER
+	RET

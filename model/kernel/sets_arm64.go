@@ -5,7 +5,7 @@ import "github.com/tphakala/simd/i8"
 // available lists the sets that this processor runs, best first. Every arm64 has NEON.
 func available() []set {
 	tiles := []tile{{16, tile6x16NEON, tile1x16NEON}, {2, tile6x2NEON, tile1x2NEON}, plainTile}
-	return []set{{"neon", tiles, gatherNEON, scatterNEON, i8.DotProductBatch}, plain}
+	return []set{{"neon", tiles, gatherNEON, scatterNEON, i8.DotProductBatch, nil}, plain}
 }
 
 //go:noescape

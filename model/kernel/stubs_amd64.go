@@ -52,3 +52,6 @@ func scatterAVX2(row *float32, table *float32, entries *int32, n int)
 
 //go:noescape
 func dotsVNNI(sums *int32, rows *int8, x *int8, width int, count int, start int32)
+
+//go:noescape
+func squashAVX512(dst *float32, src *float32, vectors int, rate float32, height float32, floor float32)

@@ -65,11 +65,11 @@ func (l *LSTM) Step(next, last State, x kernel.Matrix, gates []float32) {
 // Gate finishes a step from the gates' sums, and leaves their activations in place.
 func (s State) Gate(last State, gates []float32) {
 	size := len(s.Output)
-	f32.SigmoidInPlace(gates[:candidate*size])
-	f32.TanhInPlace(gates[candidate*size:][:size])
+	kernel.Sigmoid(gates[:candidate*size], gates[:candidate*size])
+	kernel.Tanh(gates[candidate*size:][:size], gates[candidate*size:][:size])
 	f32.Mul(s.Cell, last.Cell, gates[forgetGate*size:][:size])
 	f32.MulAdd(s.Cell, gates[inputGate*size:][:size], gates[candidate*size:][:size])
-	f32.Tanh(s.Output, s.Cell)
+	kernel.Tanh(s.Output, s.Cell)
 	f32.Mul(s.Output, s.Output, gates[outputGate*size:][:size])
 }
 
@@ -182,7 +182,7 @@ func (u *Unrolled) throughGates(t int) {
 		return u.slope
 	}
 	dOutput, dCell := u.dState.Output, u.dState.Cell
-	f32.Tanh(u.squashed, u.at(u.cells, t+1))
+	kernel.Tanh(u.squashed, u.at(u.cells, t+1))
 	logistic(outputGate, u.squashed, dOutput)
 	f32.MulAdd(dCell, tanhSlope(u.squashed, gate(outputGate)), dOutput)
 	logistic(inputGate, gate(candidate), dCell)

@@ -39,6 +39,7 @@ func main() {
 		v.scatter()
 	}
 	dotsVNNI()
+	squashAVX512()
 	build.Generate()
 }
 
