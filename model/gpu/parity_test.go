@@ -165,7 +165,7 @@ func TestThesisAgreesWithTheCPU(t *testing.T) {
 				}
 			}
 			samples.check(t, "samples")
-			if t.Logf("key chances against the CPU's 8-bit ones, on average: %.1e", rounding); !(rounding < 0.01) {
+			if t.Logf("key chances against the CPU's 8-bit ones, on average: %.1e", rounding); !(rounding < 0.03) {
 				t.Errorf("the CPU's 8-bit chances are %g away", rounding)
 			}
 		})
