@@ -50,10 +50,11 @@ type Network struct {
 	weights
 	cells []cell // GloVe's co-occurrences, once Study has counted them
 
-	outT  kernel.Matrix
-	prior []float32          // of each word, as a logit
-	keys  [piano]model.Point // the mean vector of the words that hold each key
-	usage [piano]float64     // each key's chance in a word
+	outT    kernel.Matrix
+	prior   []float32                         // of each word, as a logit
+	keys    [piano]model.Point                // the mean vector of the words that hold each key
+	classes [music.AllClasses + 1]model.Point // and of those with just these pitch classes
+	usage   [piano]float64                    // each key's chance in a word
 }
 
 type weights struct{ in, out, inBias, outBias kernel.Matrix }
@@ -144,16 +145,23 @@ func (n *Network) Settle(func(*rand.Rand) *model.Example) {
 	n.outT, n.prior = kernel.NewMatrix(model.Dimensions, len(n.words)), slices.Clone(n.outBias.Data)
 	n.outT.Copy(n.out.T())
 	var holders, uses [piano]float32
-	n.keys = [piano]model.Point{}
+	var voiced [len(n.classes)]float32
+	clear(n.keys[:])
+	clear(n.classes[:])
 	for id, keys := range n.words {
 		if n.method != GloVe { // negative sampling learns the odds against its own noise
 			n.prior[id] = float32(math.Log(noise(n.counts[id])))
 		}
+		voiced[keys.Classes()] += n.counts[id]
+		f32.AddScaled(n.classes[keys.Classes()][:], n.counts[id], n.in.Row(id))
 		for p := range keys.All() {
 			key := p - music.LowestKey
 			holders[key], uses[key] = holders[key]+1, uses[key]+n.counts[id]
 			f32.AddScaled(n.keys[key][:], 1, n.in.Row(id))
 		}
+	}
+	for classes, count := range voiced {
+		f32.Scale(n.classes[classes][:], n.classes[classes][:], 1/max(count, 1))
 	}
 	total := float64(f32.Sum(n.counts))
 	for key := range n.keys {
@@ -165,12 +173,14 @@ func (n *Network) Settle(func(*rand.Rand) *model.Example) {
 // NewEmbedder returns the network itself, which needs no working memory.
 func (n *Network) NewEmbedder() model.Embedder { return n }
 
-// Embed returns a word's vector. A chord that is no word gets the mean of its keys' vectors.
+// Embed returns a word's vector. A chord that is no word lies with the words
+// of the same pitch classes, moved by the mean of its keys' vectors.
 func (n *Network) Embed(keys music.Keys) (point model.Point) {
 	keys = keys.Within(music.LowestKey, music.HighestKey)
 	if id, known := n.ids[keys]; known {
 		return model.Point(n.in.Row(id))
 	}
+	point = n.classes[keys.Classes()]
 	for p := range keys.All() {
 		for i, value := range &n.keys[p-music.LowestKey] {
 			point[i] += value / float32(keys.Count())
