@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image/png"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,13 +19,7 @@ import (
 )
 
 func runMelody(t *testing.T, line string, more ...string) (string, error) {
-	var out bytes.Buffer
-	root := rootCommand()
-	root.SetOut(&out)
-	root.SetErr(io.Discard)
-	root.SetArgs(append(strings.Fields("melody "+line), more...))
-	err := root.ExecuteContext(t.Context())
-	return out.String(), err
+	return command(t, append(strings.Fields("melody "+line), more...)...)
 }
 
 type melodyReport struct {

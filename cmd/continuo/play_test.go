@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -13,14 +15,19 @@ import (
 	"continuo/ports/midifile"
 )
 
-func command(t *testing.T, arguments ...string) (string, error) {
+// execute runs the program in this process, and returns its standard output.
+func execute(ctx context.Context, stderr io.Writer, arguments []string) (string, error) {
 	var out bytes.Buffer
 	root := rootCommand()
 	root.SetArgs(arguments)
 	root.SetOut(&out)
-	root.SetErr(&bytes.Buffer{})
-	err := root.ExecuteContext(t.Context())
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
 	return out.String(), err
+}
+
+func command(t *testing.T, arguments ...string) (string, error) {
+	return execute(t.Context(), io.Discard, arguments)
 }
 
 func commandJSON[T any](t *testing.T, arguments ...string) (value T) {
