@@ -95,7 +95,7 @@ func (a *accompanist) playerStruck(e *Engine, g ear.Group) {
 func (a *accompanist) follow(e *Engine, at time.Duration, keys music.Keys, step music.Step, place music.Place) {
 	habit := 0.25 + a.rootless
 	if e.settings.Style == music.Jazz {
-		habit += 0.5
+		habit += 1.5
 	}
 	chord, rootless := backing.Recognise(keys, e.mind.changes.Names(), habit)
 	if a.playing && step < a.followsUntil && keys.Classes() == a.followed {

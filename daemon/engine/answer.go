@@ -24,6 +24,7 @@ type answerer struct {
 	listening              bool
 	phraseStart, phraseEnd music.Step
 	lastOnset, lastRelease time.Duration
+	shortestGap            time.Duration // between chords or notes, not within one
 	longestGap             time.Duration
 
 	// The answer:
@@ -64,6 +65,10 @@ func (a *answerer) playerStruck(e *Engine) {
 	if !a.listening && (!a.active || !a.traded) {
 		step := e.clock.BeatAt(e.now).Step()
 		a.listening, a.phraseStart, a.phraseEnd, a.longestGap, a.lastOnset = true, step, step, 0, e.now
+		a.shortestGap = Never
+	}
+	if gap := e.now - a.lastOnset; gap > 100*time.Millisecond {
+		a.shortestGap = min(a.shortestGap, gap)
 	}
 	a.longestGap, a.lastOnset = max(a.longestGap*7/8, e.now-a.lastOnset), e.now
 }
@@ -94,11 +99,15 @@ func (e *Engine) Answer(now time.Duration) {
 	a.begin(e, a.entry(e, false), a.bars(e), false)
 }
 
-// entry returns the first step that leaves time to prepare: a beat if there is a pulse, and a strong one if wanted.
+// entry returns the first step that leaves time to prepare: a beat if there is a pulse.
+// A strong one is the half bar too, unless the player has been moving a bar at a time.
 func (a *answerer) entry(e *Engine, strong bool) music.Step {
 	step := e.nextPulse(e.firstDue(e.now + headStart*2/3))
-	for strong && e.clock.Place(step).Bar > 0 && !e.clock.Place(step).Strong() {
-		step = e.nextPulse(step + 1)
+	for ; strong; step = e.nextPulse(step + 1) {
+		place := e.clock.Place(step)
+		if place.Bar == 0 || place.Downbeat() || place.Strong() && a.shortestGap < e.lasting(place.Bar.Beats())*3/4 {
+			break
+		}
 	}
 	return step
 }

@@ -15,7 +15,7 @@ func TestAPauseIsAnsweredOnTheGridAndSettlesAtABarLine(t *testing.T) {
 	end := r.time
 	r.wait(8 * bar)
 	notes := r.onsets(0)
-	if len(notes) < 8 || notes[0].At < end+3*beat/2-20*ms || notes[0].At > end+bar || offGrid(notes[0].At, beat) > ms {
+	if len(notes) < 8 || (notes[0].At-end-bar).Abs() > ms {
 		t.Fatalf("answered with %v", notes)
 	}
 	var final music.Keys
@@ -27,7 +27,7 @@ func TestAPauseIsAnsweredOnTheGridAndSettlesAtABarLine(t *testing.T) {
 			final = final.With(n.Pitch())
 		}
 	}
-	if last := r.played[len(r.played)-1].At; offGrid(last, bar) > ms || last.Round(bar) != end+4*bar || !r.silent() {
+	if last := r.played[len(r.played)-1].At; offGrid(last, bar) > ms || last.Round(bar) != end+5*bar || !r.silent() {
 		t.Errorf("it ended at %v", last)
 	}
 	if final.Classes() != music.Major.Tones() {

@@ -30,9 +30,10 @@ type listener struct {
 	velocity [128]uint8
 	onGrid   int // onsets in a row
 
-	chord  music.Keys // the latest
-	chords int
-	recent [16]music.Keys // the latest chords, for a new model to hear
+	chord   music.Keys // the latest
+	chords  int
+	recent  [16]music.Keys // the latest chords, for a new model to hear
+	symbols [16]music.Symbol
 
 	awake      bool
 	began      music.Step
@@ -131,6 +132,7 @@ func (l *listener) hearKey(e *Engine, keys music.Keys) {
 
 func (l *listener) hearChord(e *Engine, keys music.Keys) {
 	l.chord, l.recent[l.chords%len(l.recent)] = keys, keys
+	l.symbols[l.chords%len(l.symbols)] = music.SymbolOf(keys)
 	l.chords++
 	clear(e.asker.voiced[:])
 	e.mind.changes.Hear(music.Strike(keys), model.Cue{Style: e.settings.Style})
@@ -142,6 +144,21 @@ func (l *listener) hearChord(e *Engine, keys music.Keys) {
 	for i, p := range e.predict(top[:]) {
 		e.report(Report{Kind: Predicted, Rank: i + 1, Chance: p.Chance, Chord: p.Chord, Keys: p.Keys})
 	}
+}
+
+// looped returns the next chord of the longest loop that has just been played twice running, if there is one.
+func (l *listener) looped() music.Symbol {
+	back := func(n int) music.Symbol { return l.symbols[(l.chords-n)%len(l.symbols)] }
+	for length := min(l.chords, len(l.symbols)) / 2; length >= 3; length-- {
+		n := 1
+		for n <= length && back(n) == back(n+length) {
+			n++
+		}
+		if n > length {
+			return back(length)
+		}
+	}
+	return music.NoSymbol
 }
 
 // Hear adds a chord to the history, silently, as if it had been held for a bar.

@@ -63,6 +63,9 @@ func (e *Engine) Predict(into []Prediction) []Prediction {
 func (e *Engine) predict(into []Prediction) []Prediction {
 	names, scale, total := *e.mind.changes.Names(), e.settings.Limits.Scale(), float32(0)
 	current := music.SymbolOf(e.listener.chord)
+	if looped := e.listener.looped(); looped != music.NoSymbol {
+		names[looped]++ // in songs a loop often ends after two rounds, but a player who loops means it
+	}
 	for symbol := range music.Symbol(music.Symbols) {
 		if symbol == current || symbol.Chord().Tones()&^scale != 0 || !(names[symbol] > 0) {
 			names[symbol] = 0

@@ -26,7 +26,8 @@ func (b *bench) answer(w *dataset.Work, nth int) {
 	}
 	bar := w.Place(from).Bar
 	bars := min(promptBars, (w.Steps-from)/bar/2) // a chorale can be short
-	if nth >= mostAnswered || bars < 4 || w.Place(from+2*bars*bar-1) != w.Place(from+bar-1) {
+	irregular := slices.ContainsFunc(w.Metres, func(m music.MetreChange) bool { return m.At > from && m.At < from+2*bars*bar })
+	if nth >= mostAnswered || bars < 4 || irregular {
 		return
 	}
 	start, turn, end := from.Beats(), (from + bars*bar).Beats(), (from + 2*bars*bar).Beats()
@@ -45,7 +46,7 @@ func (b *bench) answer(w *dataset.Work, nth int) {
 	b.judgeAnswer(original, sequel, prompt, turn, end, bar)
 	b.judgeAnswer("repeat", again, prompt, turn, end, bar)
 	if nth < 2 {
-		b.runFree(w, prompt, turn, bar, float64(len(prompt))/float64(turn-start))
+		b.runFree(w, prompt, start, turn, bar)
 	}
 }
 
@@ -95,8 +96,12 @@ func stuck(frames []music.Frame) bool {
 }
 
 // runFree lets one answer go on for ten minutes, and judges each quarter of a minute against the prompt.
-func (b *bench) runFree(w *dataset.Work, prompt []music.Note, turn music.Beats, bar music.Step, density float64) {
+func (b *bench) runFree(w *dataset.Work, prompt []music.Note, start, turn music.Beats, bar music.Step) {
 	const stretch = tempo / 4
+	var density float64 // two parts in unison are one note
+	for _, frame := range framesOf(prompt, start, turn) {
+		density += float64(frame.Struck.Count()) / float64(turn-start)
+	}
 	s := b.settings
 	s.Trigger, s.Bars = configs.TriggerPause, int(freeRunBeats/bar.Beats())+3
 	played := b.perform(prompt, &music.Piece{Metres: w.Metres[:min(1, len(w.Metres))]}, s)

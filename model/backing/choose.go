@@ -87,7 +87,7 @@ func (m *Moment) loyalty() float32 {
 	case m.Place.Strong():
 		return 1.25
 	case m.Place.Bar > 0:
-		return 5
+		return 7
 	case m.Age < 2*music.StepsPerBeat:
 		return 6
 	}

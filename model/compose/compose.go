@@ -160,7 +160,7 @@ func (c *Composer) drawStep() {
 			frame = f.stream.Sample(&c.draw)
 		}
 	case c.step == c.bar.Settle:
-		frame = music.Strike(c.restingChord(last.Sounding))
+		frame = music.Strike(c.restingChord())
 		c.draw.Cost += 0.5 * f.stream.Score(frame) // so that a bar that leads to it wins
 	default:
 		frame.Sounding = last.Sounding
@@ -212,10 +212,12 @@ func (c *Composer) stir(step int) float32 {
 func (c *Composer) entry() int { return min(max(int(c.manner.thickness), 1), c.voices) }
 
 // restingChord leads the voices to the tonic chord, with the root at the bottom, or a line to the tonic itself.
-func (c *Composer) restingChord(from music.Keys) (keys music.Keys) {
+func (c *Composer) restingChord() (keys music.Keys) {
 	tonic, like := c.tonic(), c.manner.fullest
-	if from.Count() >= min(like.Count(), 3) {
-		like = from
+	for _, frame := range c.trial.frames[:c.step] {
+		if frame.Sounding.Count() >= min(c.manner.fullest.Count(), 3) {
+			like = frame.Sounding
+		}
 	}
 	add := func(p music.Pitch) {
 		if p = p.Within(c.draw.Allowed.Lowest(), c.draw.Allowed.Highest()); c.draw.Allowed.Has(p) && keys.Count() < c.voices {
