@@ -43,10 +43,6 @@ func (a *answerer) forget() { a.takes, a.score.written, a.score.length = 0, 0, 0
 
 func (a *answerer) endPhrase() { a.listening = false }
 
-func (e *Engine) lasting(beats music.Beats) time.Duration {
-	return time.Duration(float64(beats) * 60 / e.clock.State().Tempo * float64(time.Second))
-}
-
 // playerStruck comes before the key is down.
 func (a *answerer) playerStruck(e *Engine) {
 	if e.settings.Mode != configs.Continue {

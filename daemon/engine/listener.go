@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"time"
 
 	"continuo/configs"
@@ -88,13 +87,6 @@ func (l *listener) press(e *Engine, event music.Event) {
 		l.grouper.Hurry()
 	}
 	l.velocity[event.Pitch()] = event.Data2
-}
-
-// onGrid reports whether a time is exactly on a sixteenth or a triplet of a running clock.
-func (e *Engine) onGrid(at time.Duration) bool {
-	const division, exactly = 12, 2 * time.Millisecond
-	nearest := music.Beats(math.Round(float64(e.clock.BeatAt(at))*division) / division)
-	return e.clock.State().Locked && (at-e.clock.TimeOf(nearest)).Abs() < exactly
 }
 
 // sequenced reports a run of onsets too exact for a player's hands, whose chords need no gathering.
@@ -247,25 +239,4 @@ func (l *listener) reportBeat(e *Engine) {
 	bar, beat := e.barAndBeat(l.beat)
 	e.report(Report{Kind: Beat, Bar: bar, Beat: beat})
 	l.beat++
-}
-
-// firstDue returns the first step whose generated notes sound at or after a time.
-func (e *Engine) firstDue(at time.Duration) music.Step {
-	step := e.clock.BeatAt(at-e.settings.Offset+e.delay).Step() - 2 // swing delays a step by less than two
-	for e.clock.Due(step) < at {
-		step++
-	}
-	return step
-}
-
-// nextPulse returns the first beat from a step on. With no pulse, every step is one.
-func (e *Engine) nextPulse(step music.Step) music.Step {
-	if place := e.clock.Place(step); place.Pulse > 0 && !place.OnPulse() {
-		wait := place.Pulse - place.Step%place.Pulse
-		if place.Bar > 0 {
-			wait = min(wait, place.Bar-place.Step)
-		}
-		step += wait
-	}
-	return step
 }
