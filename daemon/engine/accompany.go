@@ -178,14 +178,14 @@ func (a *accompanist) playBeat(e *Engine) {
 	if place.Pulse == 0 {
 		return
 	}
-	if step >= a.followsUntil && silence > bar {
-		if a.strong(place) {
-			a.take(e, e.Key().Chord(), step) // the tune is over, so come home
-		}
-	} else if step >= a.followsUntil {
-		a.choose(e, step, place, e.listener.openFrame().Struck)
-	} else if a.strong(place) && !a.changed && e.settings.Style != music.Jazz {
+	switch following := step < a.followsUntil; {
+	case following && a.strong(place) && !a.changed && e.settings.Style != music.Jazz:
 		return // struck now it would be late, so the bass holds
+	case following:
+	case silence <= bar:
+		a.choose(e, step, place, e.listener.openFrame().Struck)
+	case a.strong(place):
+		a.take(e, e.Key().Chord(), step) // the tune is over, so come home
 	}
 	a.strike(e, at, backing.Pattern(e.settings.Style, a.chord, place, a.changed), place)
 }

@@ -95,7 +95,7 @@ func (l *Live) Reroll() { l.roll++ }
 
 // Leaves reports whether a note now would sound unchanged whatever chord it turns out to be in.
 func (l *Live) Leaves(p music.Pitch) bool {
-	resting := l.voicer.from == l.voicer.to && !(l.follower.guess && l.changes(l.loop.count, l.roll))
+	resting := l.voicer.from == l.voicer.to && (!l.follower.guess || !l.changes(l.loop.count, l.roll))
 	return resting && !l.changes(l.loop.count+1, l.roll) && !l.Lock && l.Limits.Voices == 0 && l.Limits.Keys().Has(p)
 }
 

@@ -40,7 +40,8 @@ func noodle(kind model.Kind, length int) *model.Example {
 	return example
 }
 
-func lossOf(t testing.TB, l *learner, example *model.Example, length int, gradient []float32) (total float64) {
+func lossOf(t testing.TB, l *learner, example *model.Example, gradient []float32) (total float64) {
+	const length = 128
 	window := &model.Window{Example: example}
 	for ; window.From < len(example.Steps); window.From += length {
 		window.To = min(window.From+length, len(example.Steps))
@@ -60,7 +61,7 @@ func TestTrainingScoresAsLivePlayDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		trained := lossOf(t, l, example, 128, make([]float32, len(n.arena.Data)))
+		trained := lossOf(t, l, example, make([]float32, len(n.arena.Data)))
 		var live float64
 		stream := n.NewStream(kind)
 		keyWeight, nameWeight := kind.Emphasis()
@@ -82,7 +83,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			t.Fatal(err)
 		}
 		gradient, unused := make([]float32, len(n.arena.Data)), make([]float32, len(n.arena.Data))
-		lossOf(t, l, example, 128, gradient)
+		lossOf(t, l, example, gradient)
 		n.arena.Each(func(name string, offset int, values []float32) {
 			// Along the gradient, the slope is the gradient's length; a wrong direction gives less.
 			direction, saved := gradient[offset:][:len(values)], append([]float32(nil), values...)
@@ -101,7 +102,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				for i := range values {
 					values[i] = saved[i] + direction[i]*float32(distance/length)
 				}
-				return lossOf(t, l, example, 128, unused)
+				return lossOf(t, l, example, unused)
 			}
 			if slope := (lossAt(step) - lossAt(-step)) / (2 * step); math.Abs(slope-length) > 0.05*length+1e-3 {
 				t.Errorf("kind %d, %s: the slope is %v, the gradient %v", kind, name, slope, length)
@@ -237,7 +238,7 @@ func BenchmarkLearn(b *testing.B) {
 	}
 	gradient := make([]float32, len(n.arena.Data))
 	for b.Loop() {
-		lossOf(b, l, example, 128, gradient)
+		lossOf(b, l, example, gradient)
 	}
 	b.ReportMetric(float64(b.N*len(example.Steps))/b.Elapsed().Seconds(), "frames/s")
 }
