@@ -53,8 +53,11 @@ func TestTowardReachesItsTargetAndMirrorSwapsTheThirds(t *testing.T) {
 		t.Errorf("toward Ab gave %v", got)
 	}
 	r = newRig(t, append(darkest, "transform=mirror")...)
-	if got := music.Identify(r.hold(beat, progression[0]...)); !got.SameTriad(music.RootPosition(0, music.Minor)) {
-		t.Errorf("the mirror of C gave %v", got)
+	for i, name := range []string{"Cm", "Eb", "Gm", "Fm"} {
+		want, _ := music.ParseChord(name)
+		if got := music.Identify(r.hold(beat, progression[i]...)); !got.SameTriad(want) {
+			t.Errorf("the mirror of %v is %v, not %s", progression[i], got, name)
+		}
 	}
 }
 

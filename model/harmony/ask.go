@@ -38,6 +38,9 @@ func (a *Adviser) Advise(keys music.Keys, r *Recipe, heard music.KeyFinder, n in
 	if n == 0 || r.changes(n, 0) {
 		a.context.finder = heard
 		s := a.context.situation(&f.Passage, r, a.chooser.finder)
+		if n > 0 && chord.Tones()&^heard.Key().Scale() == 0 {
+			s.Key = r.Limits.KeyOr(heard.Key())
+		}
 		to = a.chooser.Choose(&s, r, uint64(n))
 	}
 	played := r.Keep.of(g, &f)

@@ -13,6 +13,8 @@ import (
 type context struct {
 	stream model.Stream
 	finder music.KeyFinder
+	key    music.Key
+	doubts int // chords in a row after which the finder has preferred another key
 	centre model.Point
 	heard  int
 	last   music.Symbol
@@ -29,17 +31,32 @@ func (c *context) hear(p *Passage, embedder model.Embedder, style music.Style) {
 		c.stream.Hear(music.Strike(keys), model.Cue{Style: style})
 		c.last = symbol
 	}
-	c.finder.Hear(p.Keys.Or(p.Melody), 0.9)
+	c.key = c.keyWith(p)
+	if c.finder.Hear(p.Keys.Or(p.Melody), 0.9); c.finder.Key() == c.key {
+		c.doubts = 0
+	} else {
+		c.doubts++
+	}
 	c.heard++
 	point := embedder.Embed(keys)
 	space.Approach(&c.centre, 1/float32(min(c.heard, 12)), &point)
 }
 
-// situation describes a passage that comes next.
-func (c *context) situation(p *Passage, r *Recipe, embedder model.Embedder) Situation {
+// keyWith returns the key once a passage is heard. A chord that belongs to the
+// present key does not move it at once, or the mirror's axis would turn with every chord.
+func (c *context) keyWith(p *Passage) music.Key {
+	const patience = 3
+	if c.heard > 0 && c.doubts < patience && p.Chord.Tones()&^c.key.Scale() == 0 {
+		return c.key
+	}
 	finder := c.finder
 	finder.Hear(p.Chord.Voicing().Or(p.Melody), 0.9)
-	s := Situation{Chord: p.Chord, Keys: p.complete(), Key: r.Limits.KeyOr(finder.Key()), Names: c.stream.Names(), Centre: c.centre}
+	return finder.Key()
+}
+
+// situation describes a passage that comes next.
+func (c *context) situation(p *Passage, r *Recipe, embedder model.Embedder) Situation {
+	s := Situation{Chord: p.Chord, Keys: p.complete(), Key: r.Limits.KeyOr(c.keyWith(p)), Names: c.stream.Names(), Centre: c.centre}
 	if c.heard == 0 {
 		s.Centre = embedder.Embed(s.Key.Scale().From(55))
 	}
