@@ -201,6 +201,9 @@ func (r trainReport) text() string {
 	if g := r.Gain; g != nil {
 		fmt.Fprintf(&text, "held-out gain over the default model: %+.3f nats a frame (%+.1f%%), %.3f against its %.3f\n",
 			g.Gain, 100*g.Gain/math.Max(g.DefaultNLL, 1e-9), g.NLL, g.DefaultNLL)
+		if g.Gain <= 0 {
+			text.WriteString("the default model predicts this music at least as well\n")
+		}
 	}
 	if r.Interrupted {
 		text.WriteString("interrupted: the same command with --resume goes on from here\n")

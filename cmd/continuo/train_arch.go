@@ -63,6 +63,8 @@ func (o *trainOptions) plan(cmd *cobra.Command, material *trainMaterial, start t
 		plan.Recipe, plan.dropout = train.Thesis, 0
 	case slices.Contains(wordArchs, o.arch):
 		plan.Recipe = train.Words
+	case start != nil:
+		plan.Recipe = train.Default
 	default:
 		plan.Recipe = train.ForLanes(material.Steps, material.benchmark)
 	}

@@ -46,7 +46,7 @@ func ForLanes(frames int, bare bool) Recipe {
 
 // FineTuning shortens and softens a recipe for a network that is trained already.
 func (r Recipe) FineTuning(frames int) Recipe {
-	r.Steps, r.Rate, r.Decay = min(max(frames/300, 60), r.Steps), min(r.Rate/3, 2e-3), 0.02
+	r.Steps, r.Rate, r.Decay = min(max(frames/300, 60), r.Steps), r.Rate/10, 0.02
 	r.Average, r.Patience = 0.1, 3
 	return r
 }

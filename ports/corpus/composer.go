@@ -23,7 +23,7 @@ func composerOf(root, path string, file *midifile.File, style music.Style) strin
 	for _, track := range file.Tracks {
 		for _, e := range track.Events {
 			if e.IsMeta() && e.Data1 <= midifile.MetaTrackName {
-				if match := credit.FindStringSubmatch(tidy(string(e.Sysex))); match != nil && len(wordsOf(match[1])) > 0 {
+				if match := credit.FindStringSubmatch(tidy(e.Sysex)); match != nil && len(wordsOf(match[1])) > 0 {
 					return match[1]
 				}
 			}
