@@ -3,8 +3,11 @@ package corpus
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -86,4 +89,15 @@ func TestRollsKeepEveryPitchWithItsVelocity(t *testing.T) {
 	if e.Keep([]Instrument{"piano"}); len(e.Notes) != 1 || e.Notes[0].Pitch != 60 {
 		t.Errorf("the piano's notes are %v", e.Notes)
 	}
+}
+
+func FuzzNamesStayShortPrintableText(f *testing.F) {
+	f.Add("Composer: Dvo\xf8\xe1k\x1b[2J")
+	f.Add(strings.Repeat("Flöte ", 30))
+	f.Fuzz(func(t *testing.T, name string) {
+		e := entryOf(t, "a.mid", midifile.Part{Name: name, Events: played(0, 60, 80)})
+		if got := e.Composer(); len(got) > longestName || !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) || e.Instrument(e.Notes[0]) == "" {
+			t.Errorf("%q gives the composer %q and the instrument %q", name, got, e.Instrument(e.Notes[0]))
+		}
+	})
 }
