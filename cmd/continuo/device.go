@@ -7,7 +7,6 @@ import (
 
 	"continuo/configs"
 	"continuo/daemon/bench"
-	"continuo/daemon/engine"
 	"continuo/model/saved"
 )
 
@@ -59,12 +58,9 @@ func onDevice(cmd *cobra.Command, n saved.Network) (saved.Network, error) {
 	return n, nil
 }
 
-// playOnDevice puts every model that the daemon opens, now or later, where --device wants it.
-func playOnDevice(cmd *cobra.Command) {
-	if !gpuBuild {
-		return
-	}
-	engine.Place = func(n saved.Network) saved.Network {
+// placer puts every model that the daemon opens, now or later, where --device wants it.
+func placer(cmd *cobra.Command) func(saved.Network) saved.Network {
+	return func(n saved.Network) saved.Network {
 		placed, err := onDevice(cmd, n)
 		if err != nil {
 			cmd.PrintErrf("continuo: playing on the CPU: %v\n", err)

@@ -89,7 +89,7 @@ func (f *daemonFlags) start(cmd *cobra.Command, screen *terminal.Terminal) (*liv
 			o.In, o.Out = f.in, f.out
 			return system.Open(f.midi, o)
 		},
-		Name: f.name, Config: *f.config, Model: model, Flags: f.change, Takes: f.takes,
+		Name: f.name, Config: *f.config, Model: model, Place: placer(cmd), Flags: f.change, Takes: f.takes,
 		Journals: within(os.UserCacheDir, "continuo"), Notice: screen.Notice,
 	})
 }

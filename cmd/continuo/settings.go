@@ -50,7 +50,7 @@ func changeFlags(cmd *cobra.Command) func(configs.Presets) (*configs.Change, err
 
 // modelFlag adds --model and --device. The result opens the model.
 func modelFlag(cmd *cobra.Command) func() (*saved.Model, error) {
-	asked := modelAndDeviceFlags(cmd)
+	asked := modelPathFlag(cmd)
 	return func() (*saved.Model, error) {
 		path, err := asked()
 		if err != nil {
@@ -66,14 +66,6 @@ func modelFlag(cmd *cobra.Command) func() (*saved.Model, error) {
 
 // modelPathFlag is modelFlag for a command that opens the model itself.
 func modelPathFlag(cmd *cobra.Command) func() (string, error) {
-	asked := modelAndDeviceFlags(cmd)
-	return func() (string, error) {
-		playOnDevice(cmd)
-		return asked()
-	}
-}
-
-func modelAndDeviceFlags(cmd *cobra.Command) func() (string, error) {
 	path := cmd.Flags().String("model", "", "a model `FILE` made by 'continuo train' (default: the built-in model)")
 	cmd.Flags().String("device", "auto", "where the model runs: auto, cpu or gpu")
 	return func() (string, error) { return *path, checkDevice(cmd) }

@@ -39,13 +39,7 @@ type Mind struct {
 }
 
 // NewMind prepares a model for playing. It takes some tens of milliseconds, so keep it off the live path.
-func NewMind(m *saved.Model) *Mind {
-	n := Place(m.Network)
-	return NewMindIn(n, space.New(n, m.Vocabulary))
-}
-
-// Place moves a network to the device that it is to play on. A program may replace it before it makes any Mind.
-var Place = func(n saved.Network) saved.Network { return n }
+func NewMind(m *saved.Model) *Mind { return NewMindIn(m.Network, space.New(m.Network, m.Vocabulary)) }
 
 // NewMindIn is NewMind for a network whose space is already built.
 func NewMindIn(n model.Network, s *space.Space) *Mind {

@@ -171,7 +171,7 @@ func (k *keeper) reloadModel() {
 		k.say("the model was not changed: %v", err)
 		return
 	}
-	mind := engine.NewMind(model)
+	mind := k.options.mindOf(model)
 	if k.session.Do(func(e *engine.Engine, now time.Duration) { e.Swap(now, mind) }) == nil {
 		k.model.Store(&modelInUse{model, path})
 		k.session.hub.send(Update{Kind: ModelChanged})

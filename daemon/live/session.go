@@ -40,6 +40,8 @@ type Options struct {
 	Config string
 	// Model is a file to read and watch, in place of the config's.
 	Model string
+	// Place moves each model's network to the device that it is to play on.
+	Place func(saved.Network) saved.Network
 	// Flags returns settings to lay over the config's.
 	Flags func(configs.Presets) (*configs.Change, error)
 	// Takes is the folder that takes are saved in.
@@ -48,6 +50,13 @@ type Options struct {
 	Journals string
 	// Notice gets every notice, those of starting up included, from one goroutine at a time. It must not block.
 	Notice func(text string)
+}
+
+func (o *Options) mindOf(m *saved.Model) *engine.Mind {
+	if o.Place != nil {
+		m = &saved.Model{Network: o.Place(m.Network), Vocabulary: m.Vocabulary}
+	}
+	return engine.NewMind(m)
 }
 
 // Session is a running daemon.
@@ -76,7 +85,7 @@ func Start(o Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.loop = newLoop(s.origin, engine.NewMind(s.Model()), settings, s.keeper.config.Load())
+	s.loop = newLoop(s.origin, o.mindOf(s.Model()), settings, s.keeper.config.Load())
 	s.port, err = o.Open(ports.Options{Name: o.Name, Origin: s.origin, Receive: s.loop.receive, Notify: s.portChanged})
 	if err != nil {
 		return nil, err
