@@ -32,8 +32,8 @@ continuo doctor
 mkdir -p .config/continuo; echo 'preset = "noir"' >.config/continuo/config.toml
 await "^read " log
 aplaymidi -d 600 -p Continuo:0 held.mid &
-await "Note on  *5," dump
-sleep 1
+await "Note on  *5, note 67" dump
+sleep 2
 kill -KILL $daemon; wait $daemon
 
 start

@@ -332,6 +332,7 @@ func (l *loop) Play(e music.Event, source engine.Source) bool {
 	}
 	if e.HasChannel() {
 		l.publish(Update{Kind: Played, Event: e, Source: source})
+		l.published.raise() // at once, so that the crash journal is not left behind while the engine has work
 	}
 	return true
 }
