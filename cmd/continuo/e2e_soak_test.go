@@ -12,9 +12,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/coder/websocket"
 
 	"continuo/bridge/osc"
 	"continuo/model/music"
@@ -162,9 +165,25 @@ func echoUDP() {
 func BenchmarkOSCRoundTrip(b *testing.B) {
 	echo := &runningDaemon{Process: rig.Start(b, "env", echoVariable+"=1", os.Args[0]), tb: b}
 	echo.Await("ready")
-	daemon := startDaemon(b).dial()
-	for _, chord := range []string{"C", "Am", "Dm7"} {
-		daemon.send("hear", chord)
+	d := startDaemon(b, "--web", "0")
+	daemon := d.dial()
+	page, _, err := websocket.Dial(b.Context(), strings.TrimSuffix(d.printed("web"), "/")+"/live", nil) //nolint:bodyclose // the library closes it
+	if err != nil {
+		b.Fatal(err)
+	}
+	page.SetReadLimit(-1)
+	go func() {
+		for err := error(nil); err == nil; {
+			_, _, err = page.Read(b.Context())
+		}
+	}()
+	const barsInAnHour = 1800
+	for bar := range barsInAnHour {
+		daemon.send("hear", []string{"C", "Am", "Dm7", "G7", "Em", "F", "Bb"}[bar*bar%7])
+		daemon.send("get/mode")
+		if _, err := daemon.Read(daemon.buffer); err != nil {
+			b.Fatal(err)
+		}
 	}
 	requests := []struct {
 		name    string

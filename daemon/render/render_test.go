@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -156,5 +157,37 @@ func TestAnAnswerFollowsTheFilesMetreAndTicks(t *testing.T) {
 	if len(answer) < 6 || answer[0].Start != 15 || answer[len(answer)-1].End != 27 ||
 		slices.ContainsFunc(answer, func(n music.Note) bool { return n.Start.Step().Beats() != n.Start }) {
 		t.Errorf("answered %v", answer)
+	}
+}
+
+// BenchmarkDecisions times every call that live play would make for the performances, at each timer and each message.
+func BenchmarkDecisions(b *testing.B) {
+	paths, _ := filepath.Glob(filepath.Join(testkit.Data(b, "performances"), "*.mid"))
+	s := configs.Defaults()
+	for _, s.Mode = range []configs.Mode{configs.Continue, configs.Reharmonise, configs.Accompany, configs.Suggest} {
+		b.Run(s.Mode.String(), func(b *testing.B) {
+			var times []time.Duration
+			timed := func(call func()) {
+				began := time.Now()
+				call()
+				times = append(times, time.Since(began))
+			}
+			for i := 0; b.Loop(); i++ {
+				file, err := midifile.ReadFile(paths[i%len(paths)])
+				if err != nil {
+					b.Fatal(err)
+				}
+				e := engine.New(mind(), s, &render.Performance{})
+				for _, m := range append(file.Messages(), midifile.Played{Event: music.Event{At: file.Time(file.End()) + time.Minute}}) {
+					for next := e.Next(); next <= m.At; next = e.Next() {
+						timed(func() { e.Advance(next) })
+					}
+					timed(func() { e.Receive(m.Event) })
+				}
+			}
+			slices.Sort(times)
+			b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
+			b.ReportMetric(float64(times[len(times)*999/1000].Microseconds()), "p99.9-µs")
+		})
 	}
 }
