@@ -71,10 +71,8 @@ func (c *Change) copyTo(s *Settings) {
 // Between returns the change that turns one set of values into another.
 func Between(before, after *Settings) *Change {
 	c := &Change{values: *after}
-	for _, row := range Table {
-		if row.Differs(before, after) {
-			c.rows |= row.bit
-		}
+	for _, row := range Differing(before, after) {
+		c.rows |= row.bit
 	}
 	return c
 }

@@ -93,11 +93,15 @@ func (r *Setting) Press(s *Settings) {
 	}
 }
 
-// Differs reports whether the row has different values in a and b.
-func (r *Setting) Differs(a, b *Settings) bool {
+// Differing returns the rows that have different values in a and b.
+func Differing(a, b *Settings) (rows []*Setting) {
 	merged := *a
-	r.copy(&merged, b)
-	return merged != *a
+	for _, row := range Table {
+		if row.copy(&merged, b); merged != *a {
+			rows, merged = append(rows, row), *a
+		}
+	}
+	return rows
 }
 
 func (r *Setting) read(s *Settings, text string) error {
@@ -215,7 +219,9 @@ func (r *Setting) readNumber(text string) (float64, bool) {
 		return 0, true
 	}
 	text = strings.TrimSpace(strings.TrimSuffix(text, strings.ToLower(r.Unit)))
-	x, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(text), 64)
+	x, err := strconv.ParseFloat(numberMarks.Replace(text), 64)
 	inRange := x >= r.Min && x <= r.Max || x == 0 && r.Zero != ""
 	return x, err == nil && inRange && (r.Kind == Number || x == math.Trunc(x))
 }
+
+var numberMarks = strings.NewReplacer(",", ".", "−", "-")

@@ -117,10 +117,8 @@ func (p *pump) announceSettings() {
 	if err != nil || settings == p.settings {
 		return
 	}
-	for _, row := range configs.Table {
-		if row.Differs(&p.settings, &settings) {
-			p.session.hub.send(Update{Kind: SettingChanged, Setting: row, Value: row.Value(&settings)})
-		}
+	for _, row := range configs.Differing(&p.settings, &settings) {
+		p.session.hub.send(Update{Kind: SettingChanged, Setting: row, Value: row.Value(&settings)})
 	}
 	p.settings = settings
 }
