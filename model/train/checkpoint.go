@@ -11,7 +11,7 @@ import (
 const checkpointArch = "checkpoint"
 
 func (t *Trainer) state() map[string][]float32 {
-	return map[string][]float32{"weights": t.network.Weights().Data, "best": t.best, "mean": t.optimiser.mean, "square": t.optimiser.square, "average": t.average}
+	return map[string][]float32{"weights": t.network.Weights().Data, "best": t.best, "mean": t.optimiser.Mean, "square": t.optimiser.Square, "average": t.average}
 }
 
 // checkpointInterval keeps the cost of saving that many weights to a small share of the run.
@@ -56,6 +56,6 @@ func (t *Trainer) Resume(path string) error {
 	if err := json.Unmarshal([]byte(file.Meta["progress"]), &t.Progress); err != nil || t.Step < 0 {
 		return fmt.Errorf("%s: the checkpoint's progress is damaged", path)
 	}
-	t.optimiser.steps = t.Step
+	t.optimiser.Steps = t.Step
 	return nil
 }

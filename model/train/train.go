@@ -43,7 +43,7 @@ type Trainer struct {
 	recipe    Recipe
 	network   model.Trainable
 	data      dataset.Set
-	optimiser *adam
+	optimiser adam
 	best      []float32
 	average   []float32 // nil unless the recipe asks for it
 	learners  []model.Learner

@@ -145,8 +145,8 @@ func TestAdamFollowsTheTextbook(t *testing.T) {
 		}
 		for i, g := range gradient {
 			g := float64(g) / 4 / max(length, longest)
-			mean[i], square[i] = meanKeep*mean[i]+(1-meanKeep)*g, squareKeep*square[i]+(1-squareKeep)*g*g
-			want[i] -= rate * (decay*want[i] + mean[i]/(1-math.Pow(meanKeep, step))/(math.Sqrt(square[i]/(1-math.Pow(squareKeep, step)))+1e-8))
+			mean[i], square[i] = 0.9*mean[i]+(1-0.9)*g, squareKeep*square[i]+(1-squareKeep)*g*g
+			want[i] -= rate * (decay*want[i] + mean[i]/(1-math.Pow(0.9, step))/(math.Sqrt(square[i]/(1-math.Pow(squareKeep, step)))+1e-8))
 		}
 		optimiser.step(weights, gradient, 0.25, rate, decay)
 	}
