@@ -1,6 +1,6 @@
 module continuo
 
-go 1.26.8
+go 1.26.0
 
 ignore node_modules
 

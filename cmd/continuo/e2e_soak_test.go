@@ -78,7 +78,7 @@ func flood(address string, stop <-chan struct{}) (sent, replies int) {
 	}
 }
 
-// TestSoak plays every performance through JACK under a flood of OSC, sped up to fit the time that CONTINUO_SOAK gives.
+// TestSoak plays every performance twice through JACK under a flood of OSC, sped up to fit the time that CONTINUO_SOAK gives.
 func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(os.Getenv("CONTINUO_SOAK"))
 	if err != nil {
@@ -87,7 +87,7 @@ func TestSoak(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testkit.Data(t, "performances"), "*.mid"))
 	var files []*midifile.File
 	var total time.Duration
-	for _, path := range paths {
+	for _, path := range slices.Repeat(paths, 2) { // the first pass fills the take
 		file, err := midifile.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -127,7 +127,7 @@ func TestSoak(t *testing.T) {
 	d.awaitDoctor(fmt.Sprint(notes, " in"))
 	awaitSilence(t, tap)
 	early, last := slices.Max(resident[:len(resident)/2]), resident[len(resident)-1]
-	if last > early+20 { // the take may still be filling its 8 MiB, which the collector doubles
+	if last > early+6 {
 		t.Errorf("memory grew: %.0f", resident)
 	}
 	var pauses []float64

@@ -23,7 +23,7 @@ import (
 // It shows behaviour, never timing.
 type Guest struct {
 	Programs []string          // names or paths on the host; they go on the guest's PATH, with their libraries
-	Files    map[string][]byte // by name; they go in /work, where the script starts
+	Files    map[string][]byte // by name; they go in /test, where the script starts
 	Script   string            // for busybox sh
 }
 
@@ -39,12 +39,12 @@ var (
 	guestModules = []string{"soundcore", "snd", "snd-timer", "snd-hrtimer", "snd-seq-device", "snd-seq", "snd-seq-dummy"}
 	guestInit    = `#!/bin/busybox sh
 /bin/busybox --install -s /bin
-export PATH=/bin HOME=/work ` + guestMarker + `=1
+export PATH=/bin HOME=/test ` + guestMarker + `=1
 mkdir -p /proc /sys /dev /tmp
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
 for module in ` + strings.Join(guestModules, " ") + `; do insmod /modules/$module.ko; done
 ip link set lo up
-cd /work; sh /work/.script; status=$?
+cd /test; sh /test/.script; status=$?
 echo; echo "the guest's script ended with status $status"
 poweroff -f
 `
@@ -100,7 +100,7 @@ var libraryPath = regexp.MustCompile(`(/\S+) \(0x`)
 
 // contents returns the guest's files by path.
 func (g Guest) contents(t testing.TB, kernelFolder string) map[string][]byte {
-	files := map[string][]byte{"/init": []byte(guestInit), "/work/.script": []byte(g.Script)}
+	files := map[string][]byte{"/init": []byte(guestInit), "/test/.script": []byte(g.Script)}
 	add := func(host, guest string) {
 		data, err := os.ReadFile(host)
 		if err != nil {
@@ -124,7 +124,7 @@ func (g Guest) contents(t testing.TB, kernelFolder string) map[string][]byte {
 		}
 	}
 	for name, data := range g.Files {
-		files["/work/"+name] = data
+		files["/test/"+name] = data
 	}
 	return files
 }
