@@ -66,24 +66,19 @@ func (a *accompanist) playerStruck(e *Engine, g ear.Group) {
 	if e.settings.Mode != configs.Accompany || e.halted() {
 		return
 	}
-	beat := e.clock.BeatAt(g.First)
-	step, low := beat.Step(), float32(g.Keys.Lowest())
+	step, low := e.clock.BeatAt(g.First).Step(), float32(g.Keys.Lowest())
 	if !a.active {
 		a.active, a.lowest, a.next = true, low, step
 	}
 	a.lastSound, a.lowest = step, min(a.lowest+0.3, low)
-	at := e.now
-	if at <= g.Last+2*time.Millisecond {
-		at = g.Last
-	}
-	place := e.clock.Place(step)
+	at, place, following := e.replyTime(g), e.clock.Place(step), step < a.followsUntil
 	switch harmony := g.Sounding; {
-	case g.Keys.Count() >= 3 && harmony.Classes().Count() >= 3, step < a.followsUntil && g.Keys.Minus(g.Melody).Count() >= 1 && harmony.Classes().Count() >= 3:
+	case harmony.Classes().Count() >= 3 && (g.Keys.Count() >= 3 || following && !g.Keys.Minus(g.Melody).Empty()):
 		if top := harmony.Highest(); harmony.Count() > 3 && top-harmony.Without(top).Highest() > 5 {
 			harmony = harmony.Without(top) // a tune above the chord
 		}
 		a.follow(e, at, harmony, step, place)
-	case step < a.followsUntil:
+	case following:
 	case place.Pulse == 0 && (!a.playing || step-a.since >= 3):
 		if a.choose(e, step, place, g.Keys); a.changed || step-a.since >= e.settings.Metre.Bar() {
 			a.since = step
@@ -153,13 +148,14 @@ func (a *accompanist) beatDue(e *Engine) time.Duration {
 		a.next = e.firstDue(missed)
 	}
 	a.next = e.nextPulse(a.next)
-	if a.next < a.followsUntil && a.strong(e.clock.Place(a.next)) {
+	if a.next < a.followsUntil && mayBeStrong(e.clock.Place(a.next)) {
 		return e.clock.Due(a.next) + min(e.settings.Gather+10*time.Millisecond, e.lasting(0.1)) // the player's chord may be on its way
 	}
 	return e.clock.Due(a.next) + listenFor
 }
 
-func (a *accompanist) strong(place music.Place) bool { return place.Bar == 0 || place.Strong() }
+// mayBeStrong counts every beat as strong while the downbeat is unknown.
+func mayBeStrong(place music.Place) bool { return place.Bar == 0 || place.Strong() }
 
 func (a *accompanist) playBeat(e *Engine) {
 	step, place, at := a.next, e.clock.Place(a.next), e.now
@@ -179,12 +175,12 @@ func (a *accompanist) playBeat(e *Engine) {
 		return
 	}
 	switch following := step < a.followsUntil; {
-	case following && a.strong(place) && !a.changed && e.settings.Style != music.Jazz:
+	case following && mayBeStrong(place) && !a.changed && e.settings.Style != music.Jazz:
 		return // struck now it would be late, so the bass holds
 	case following:
 	case silence <= bar:
 		a.choose(e, step, place, e.listener.openFrame().Struck)
-	case a.strong(place):
+	case mayBeStrong(place):
 		a.take(e, e.Key().Chord(), step) // the tune is over, so come home
 	}
 	a.strike(e, at, backing.Pattern(e.settings.Style, a.chord, place, a.changed), place)

@@ -159,8 +159,10 @@ func (a *answerer) begin(e *Engine, start music.Step, bars int, traded bool) {
 		}
 	}
 	repeat := e.settings.Lock && s.length > 0 && s.written == s.length && s.length <= longestScore && a.lockedRoll == e.rolls
-	for repeat && place.Bar > 0 && s.first.Bar == place.Bar && e.clock.Place(start).Step != s.first.Step && start < a.entry(e, false)+bar {
-		start++
+	if repeat && place.Bar > 0 && s.first.Bar == place.Bar { // wait for the same place in the bar
+		for latest := a.entry(e, false) + bar; e.clock.Place(start).Step != s.first.Step && start < latest; {
+			start++
+		}
 	}
 	a.listening, a.traded, a.ducked, a.start, a.next, a.workAt, a.lockedRoll = false, traded, false, start, start, e.now, e.rolls
 	if repeat {

@@ -251,17 +251,19 @@ func (e *Engine) releasePlayer(at time.Duration) {
 	e.hands.chord = music.Keys{}
 }
 
+// HoldVelocity is how hard Hold strikes its keys.
+const HoldVelocity = 90
+
 // Hold holds a chord on channel 1 in place of the last one held this way. No keys releases it.
 func (e *Engine) Hold(now time.Duration, keys music.Keys) {
 	defer e.survive()
-	const velocity = 90
 	e.advance(now)
 	for p := range e.hands.chord.And(e.hands.down[0]).All() {
 		e.release(music.Event{At: now, Message: music.NoteOff(0, p)})
 	}
 	e.closeGroups()
 	for p := range keys.All() {
-		e.press(music.Event{At: now, Message: music.NoteOn(0, p, velocity)})
+		e.press(music.Event{At: now, Message: music.NoteOn(0, p, HoldVelocity)})
 	}
 	e.hands.chord = keys
 	e.closeGroups()

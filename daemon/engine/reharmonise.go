@@ -72,8 +72,8 @@ func (r *reharmoniser) flush(e *Engine) {
 	g, waiting, passed := r.grouper.Close(&e.listener.ear), r.waiting[:r.count], r.passed
 	r.count, r.passed = 0, music.Keys{}
 	at := e.now
-	if prompt && at <= g.Last+2*time.Millisecond {
-		at = g.Last // a port that can honour it keeps a sequenced chord exactly on its grid
+	if prompt {
+		at = e.replyTime(g)
 	}
 	live := e.mind.live
 	kept, chose := live.Take(harmony.Strike{Group: g, Beat: e.beatAt(g.First), Passed: passed, Playing: e.playing(g.Keys)})

@@ -6,6 +6,7 @@ import (
 
 	"continuo/configs"
 	"continuo/daemon/clock"
+	"continuo/model/ear"
 	"continuo/model/music"
 )
 
@@ -62,6 +63,15 @@ func (e *Engine) halted() bool {
 
 func (e *Engine) lasting(beats music.Beats) time.Duration {
 	return time.Duration(float64(beats) * 60 / e.clock.State().Tempo * float64(time.Second))
+}
+
+// replyTime is a group's own time if it has only just ended, and else the present.
+// A port that can honour it keeps the reply to a sequenced chord exactly on its grid.
+func (e *Engine) replyTime(g ear.Group) time.Duration {
+	if e.now <= g.Last+2*time.Millisecond {
+		return g.Last
+	}
+	return e.now
 }
 
 // onGrid reports whether a time is exactly on a sixteenth or a triplet of a running clock.

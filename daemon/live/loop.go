@@ -285,13 +285,10 @@ func (l *loop) releaseInput() {
 	l.engine.InputLost(l.now)
 }
 
-// chordVelocity is how a held chord appears in takes and to subscribers.
-const chordVelocity = 90
-
 func (l *loop) hold(keys music.Keys) {
 	l.letGo(0, l.chord)
 	for pitch := range keys.All() {
-		l.incoming(music.Event{At: l.now, Message: music.NoteOn(0, pitch, chordVelocity)})
+		l.incoming(music.Event{At: l.now, Message: music.NoteOn(0, pitch, engine.HoldVelocity)})
 	}
 	l.chord = keys
 	l.engine.Hold(l.now, keys)

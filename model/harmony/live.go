@@ -140,11 +140,11 @@ type Strike struct {
 // are kept as they are, and whether it chose a new chord.
 func (l *Live) Take(s Strike) (kept music.Keys, chose bool) {
 	f := &l.follower
-	due, isDue := l.loop.due(s.Beat)
-	isDue = isDue && l.loop.at(due).holds(s.Keys)
+	due, expected := l.loop.due(s.Beat)
+	isDue := expected && l.loop.at(due).holds(s.Keys)
 	if isDue {
 		l.foreseen = due
-	} else if _, missed := l.loop.due(s.Beat); missed || !l.following(s.Keys) {
+	} else if expected || !l.following(s.Keys) {
 		l.foreseen = -1
 	}
 	if l.foreseen >= 0 && s.Keys.Count() < 3 { // a hurried note cannot show whether it is the top one
