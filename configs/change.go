@@ -23,11 +23,12 @@ func (c *Change) Set(name, text string) error {
 	if err != nil {
 		return err
 	}
-	values := c.values
-	if err := row.read(&values, text); err != nil {
+	before := c.values
+	if err := row.read(&c.values, text); err != nil {
+		c.values = before
 		return err
 	}
-	c.values, c.rows = values, c.rows|row.bit
+	c.rows |= row.bit
 	return nil
 }
 
@@ -46,9 +47,6 @@ func (c *Change) Add(later *Change) {
 	c.rows |= later.rows
 }
 
-// Has reports whether the change sets that row.
-func (c *Change) Has(row *Setting) bool { return c.rows&row.bit != 0 }
-
 // Apply makes the whole change, or none of it. It does not allocate.
 func (c *Change) Apply(s *Settings) error {
 	before := *s
@@ -62,7 +60,7 @@ func (c *Change) Apply(s *Settings) error {
 
 func (c *Change) copyTo(s *Settings) {
 	for _, row := range Table {
-		if c.Has(row) {
+		if c.rows&row.bit != 0 {
 			row.copy(s, &c.values)
 		}
 	}
@@ -71,8 +69,10 @@ func (c *Change) copyTo(s *Settings) {
 // Between returns the change that turns one set of values into another.
 func Between(before, after *Settings) *Change {
 	c := &Change{values: *after}
-	for _, row := range Differing(before, after) {
-		c.rows |= row.bit
+	for _, row := range Table {
+		if row.Differs(before, after) {
+			c.rows |= row.bit
+		}
 	}
 	return c
 }

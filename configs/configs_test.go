@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -83,7 +82,7 @@ func TestAKnobReachesOnlyValuesThatCanBeTyped(t *testing.T) {
 func TestTheTableCoversEveryField(t *testing.T) {
 	changed, defaults := configs.Defaults(), configs.Defaults()
 	for _, row := range configs.Table {
-		for knob := 1.0; !slices.Contains(configs.Differing(&changed, &defaults), row) && knob > 0; knob -= 0.1 {
+		for knob := 1.0; !row.Differs(&changed, &defaults) && knob > 0; knob -= 0.1 {
 			row.Turn(&changed, knob)
 		}
 	}
@@ -136,7 +135,7 @@ func TestTheManualMatchesTheTables(t *testing.T) {
 		}
 		fmt.Fprintf(&text, "| `%s` | %s |", preset.Name, preset.Help)
 		for _, row := range configs.Table {
-			if slices.Contains(configs.Differing(&s, &defaults), row) {
+			if row.Differs(&s, &defaults) {
 				fmt.Fprintf(&text, " `%s=%s`", row.Name, row.Format(&s))
 			}
 		}

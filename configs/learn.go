@@ -57,9 +57,6 @@ func (t Target) String() string {
 	return ActionNames[t.Action]
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (t Target) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
-
 // TakesNotes reports whether a key or pad can work the target.
 func (t Target) TakesNotes() bool { return t.Setting == nil || t.Setting.Steps() }
 
@@ -111,11 +108,8 @@ func (c Control) String() string {
 	return fmt.Sprint(text, " channel ", c.Channel)
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (c Control) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
-
 // Binding ties a control to a target. A target has at most one; a control may have several.
 type Binding struct {
-	Target  Target  `json:"target"`
-	Control Control `json:"control"`
+	Target  Target
+	Control Control
 }

@@ -16,7 +16,7 @@ import (
 
 func seed(r Setting) *Setting {
 	r.Kind, r.Max, r.Accepts = Whole, math.MaxInt32, "a whole number from 0"
-	r.copy = copying(func(s *Settings) *uint64 { return &s.Seed })
+	keptIn(&r, func(s *Settings) *uint64 { return &s.Seed })
 	r.number = func(s *Settings) float64 { return float64(s.Seed) }
 	r.format = func(s *Settings) string { return strconv.FormatUint(s.Seed, 10) }
 	r.turn = func(s *Settings, knob float64) { s.Seed = uint64(step(knob, 128)) }
@@ -56,7 +56,7 @@ func words(text, marks string) []string {
 func transform(r Setting) *Setting {
 	r.Kind, r.Choices = Text, harmony.TransformNames[1:]
 	r.Accepts = fmt.Sprintf("%s, or up to %d of them joined by +", strings.Join(r.Choices, ", "), len(harmony.Chain{}))
-	r.copy = copying(func(s *Settings) *harmony.Chain { return &s.Transform })
+	keptIn(&r, func(s *Settings) *harmony.Chain { return &s.Transform })
 	r.turn = func(s *Settings, knob float64) {
 		s.Transform = harmony.Chain{harmony.Transform(1 + step(knob, len(r.Choices)))}
 	}
@@ -92,6 +92,7 @@ func target(r Setting) *Setting {
 		r.Choices = append(r.Choices, triadAt(i).String())
 	}
 	r.copy = func(to, from *Settings) { to.Target, to.HasTarget = from.Target, from.HasTarget }
+	r.differs = func(a, b *Settings) bool { return a.Target != b.Target || a.HasTarget != b.HasTarget }
 	r.turn = func(s *Settings, knob float64) {
 		i := step(knob, len(r.Choices))
 		s.Target, s.HasTarget = triadAt(max(i-1, 0)), i > 0
@@ -131,6 +132,7 @@ func key(r Setting) *Setting {
 		r.Choices = append(r.Choices, keyAt(i).String())
 	}
 	r.copy = func(to, from *Settings) { to.Limits.Key, to.Limits.InKey = from.Limits.Key, from.Limits.InKey }
+	r.differs = func(a, b *Settings) bool { return a.Limits.Key != b.Limits.Key || a.Limits.InKey != b.Limits.InKey }
 	r.turn = func(s *Settings, knob float64) {
 		i := step(knob, len(r.Choices))
 		s.Limits.Key, s.Limits.InKey = keyAt(max(i-1, 0)), i > 0
@@ -161,7 +163,7 @@ func metre(r Setting) *Setting {
 		r.Choices = append(r.Choices, usual[len(usual)-1].String())
 	}
 	r.Kind, r.Accepts = Text, "a time signature such as 3/4 or 6/8"
-	r.copy = copying(func(s *Settings) *music.Metre { return &s.Metre })
+	keptIn(&r, func(s *Settings) *music.Metre { return &s.Metre })
 	r.turn = func(s *Settings, knob float64) { s.Metre = usual[step(knob, len(usual))] }
 	r.format = func(s *Settings) string { return s.Metre.String() }
 	r.parse = func(s *Settings, text string) bool {
@@ -180,7 +182,7 @@ func vector(r Setting) *Setting {
 	const none = "none"
 	r.Kind, r.Min, r.Max, r.Zero = Numbers, -Farthest, Farthest, none
 	r.Accepts = fmt.Sprintf("none, or %d numbers", model.Dimensions)
-	r.copy = copying(func(s *Settings) *model.Point { return &s.Vector })
+	keptIn(&r, func(s *Settings) *model.Point { return &s.Vector })
 	r.turn = func(*Settings, float64) {}
 	r.format = func(s *Settings) string {
 		if s.Vector == (model.Point{}) {

@@ -45,34 +45,27 @@ type Setting struct {
 	// Setup marks what belongs to the rig or the song, which a preset leaves alone unless it names it.
 	Setup bool `json:"setup"`
 
-	bit    uint64
-	parse  func(s *Settings, text string) bool
-	format func(s *Settings) string
-	number func(s *Settings) float64 // nil unless a Number or Whole
-	turn   func(s *Settings, knob float64)
-	press  func(s *Settings) // nil unless a button can step through the values
-	copy   func(to, from *Settings)
+	bit     uint64
+	parse   func(s *Settings, text string) bool
+	format  func(s *Settings) string
+	number  func(s *Settings) float64 // nil unless a Number or Whole
+	turn    func(s *Settings, knob float64)
+	press   func(s *Settings) // nil unless a button can step through the values
+	copy    func(to, from *Settings)
+	differs func(a, b *Settings) bool
 }
 
 // Format returns the row's value as Set reads it.
 func (r *Setting) Format(s *Settings) string { return r.format(s) }
 
-// Value returns the row's value as a string, a float64, an int32 or a []float32.
-// A number that has a word (Zero), or that no int32 holds, is a string.
-func (r *Setting) Value(s *Settings) any {
-	if r.Kind == Numbers {
-		return slices.Clone(s.Vector[:])
+// Number returns the value of a Number or Whole row, and reports whether to show it as one:
+// a number that has a word (Zero), or that no int32 holds, is shown by Format.
+func (r *Setting) Number(s *Settings) (x float64, shown bool) {
+	if r.number == nil {
+		return 0, false
 	}
-	if r.number != nil {
-		switch x := r.number(s); {
-		case x == 0 && r.Zero != "":
-		case r.Kind == Number:
-			return x
-		case x <= math.MaxInt32:
-			return int32(x)
-		}
-	}
-	return r.format(s)
+	x = r.number(s)
+	return x, (x != 0 || r.Zero == "") && x <= math.MaxInt32
 }
 
 // Turn sets the row from a knob between 0 and 1. It does not allocate.
@@ -93,16 +86,8 @@ func (r *Setting) Press(s *Settings) {
 	}
 }
 
-// Differing returns the rows that have different values in a and b.
-func Differing(a, b *Settings) (rows []*Setting) {
-	merged := *a
-	for _, row := range Table {
-		if row.copy(&merged, b); merged != *a {
-			rows, merged = append(rows, row), *a
-		}
-	}
-	return rows
-}
+// Differs reports whether the row has different values in a and b.
+func (r *Setting) Differs(a, b *Settings) bool { return r.differs(a, b) }
 
 func (r *Setting) read(s *Settings, text string) error {
 	text = strings.TrimSpace(text)
@@ -115,19 +100,21 @@ func (r *Setting) read(s *Settings, text string) error {
 // step returns which of n equal parts of its travel a knob is in.
 func step(knob float64, n int) int { return min(int(knob*float64(n)), n-1) }
 
-func copying[T any](field func(*Settings) *T) func(to, from *Settings) {
-	return func(to, from *Settings) { *field(to) = *field(from) }
+// keptIn says which field holds a row's value.
+func keptIn[T comparable](r *Setting, field func(*Settings) *T) {
+	r.copy = func(to, from *Settings) { *field(to) = *field(from) }
+	r.differs = func(a, b *Settings) bool { return *field(a) != *field(b) }
 }
 
 // choice completes a row whose field counts through its Choices.
 func choice[T ~uint8](r Setting, field func(*Settings) *T) *Setting {
-	r.copy = copying(field)
+	keptIn(&r, field)
 	return choiceOf(r, func(s *Settings) int { return int(*field(s)) }, func(s *Settings, i int) { *field(s) = T(i) })
 }
 
 // either completes a row whose two Choices stand for false and true.
 func either(r Setting, field func(*Settings) *bool) *Setting {
-	r.copy = copying(field)
+	keptIn(&r, field)
 	get := func(s *Settings) int {
 		if *field(s) {
 			return 1
@@ -177,7 +164,7 @@ func number[T ~int | ~int64 | ~float64](r Setting, scale float64, field func(*Se
 			*field(s) = T(x)
 		}
 	}
-	r.copy = copying(field)
+	keptIn(&r, field)
 	r.number = func(s *Settings) float64 { return float64(*field(s)) / scale }
 	r.Accepts = strings.TrimSpace(fmt.Sprintf("%g to %g %s", r.Min, r.Max, r.Unit))
 	if r.Zero != "" {
@@ -219,9 +206,7 @@ func (r *Setting) readNumber(text string) (float64, bool) {
 		return 0, true
 	}
 	text = strings.TrimSpace(strings.TrimSuffix(text, strings.ToLower(r.Unit)))
-	x, err := strconv.ParseFloat(numberMarks.Replace(text), 64)
+	x, err := strconv.ParseFloat(strings.ReplaceAll(strings.ReplaceAll(text, ",", "."), "−", "-"), 64)
 	inRange := x >= r.Min && x <= r.Max || x == 0 && r.Zero != ""
 	return x, err == nil && inRange && (r.Kind == Number || x == math.Trunc(x))
 }
-
-var numberMarks = strings.NewReplacer(",", ".", "−", "-")

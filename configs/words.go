@@ -10,11 +10,14 @@ import (
 // longestQuote keeps an error short, and the search for a near miss quick, whatever was typed.
 const longestQuote = 60
 
-var britishSpelling = strings.NewReplacer("reharmoniz", "reharmonis", "meter", "metre", "towards", "toward")
-
 // Spelling returns a name as the tables spell it: in lower case, and with British spellings.
+// It allocates only if the name was spelt otherwise, which a strings.Replacer cannot promise.
 func Spelling(name string) string {
-	return britishSpelling.Replace(strings.ToLower(strings.TrimSpace(name)))
+	name = strings.ToLower(strings.TrimSpace(name))
+	for _, pair := range [...][2]string{{"reharmoniz", "reharmonis"}, {"meter", "metre"}, {"towards", "toward"}} {
+		name = strings.ReplaceAll(name, pair[0], pair[1])
+	}
+	return name
 }
 
 // Quote shows what a user typed, shortened, with control characters escaped.

@@ -104,14 +104,14 @@ var Addresses = []Address{
 		Help: "Ties the next knob or button that moves to a setting or a button. With no argument, stops waiting."},
 	{Path: Root + "/unlearn", Role: Control, Args: "NAME", Types: "s", Example: "amount", serve: serveUnlearn,
 		Help: "Frees that knob or button."},
-	{Path: Root + "/save", Role: Control, serve: serveSave, Replies: []string{toSaved},
+	{Path: Root + "/save", Role: Control, serve: onPress(serveSave), Replies: []string{toSaved},
 		Help: "Saves the last 30 minutes as a MIDI file in the takes folder."},
 	{Path: Root + "/subscribe", Role: Control, Args: "[PORT]", Types: "i", serve: serveSubscribe,
 		Help: "Sends every reply and the stream to a port on the sender's own host: by default, the one it sent from."},
 	{Path: Root + "/unsubscribe", Role: Control, Args: "[PORT]", Types: "i", serve: serveUnsubscribe,
 		Help: "Stops that."},
 
-	{Path: Root + "/get/" + SettingName, Role: Question, Example: "mode", serve: serveGet, Replies: []string{toValue + SettingName},
+	{Path: Root + "/get/" + SettingName, Role: Question, Example: "mode", serve: onPress(serveGet), Replies: []string{toValue + SettingName},
 		Help: "A setting's value."},
 	{Path: Root + "/predict", Role: Question, Args: "[COUNT]", Types: "i", Example: "5", serve: servePredict, Replies: []string{toPrediction, toDone},
 		Help: "The likeliest next chords: 3, or up to 32."},
@@ -123,11 +123,11 @@ var Addresses = []Address{
 		Help: "A chord's place in the chord space."},
 	{Path: Root + "/nearest", Role: Question, Args: "50 numbers", Types: "f...", Example: examplePoint, serve: serveNearest, Replies: []string{toFound},
 		Help: "The chord nearest to a place."},
-	{Path: Root + "/next", Role: Question, serve: serveNext, Replies: []string{toFrame},
+	{Path: Root + "/next", Role: Question, serve: onPress(serveNext), Replies: []string{toFrame},
 		Help: "Each key's chance of sounding on the next sixteenth."},
-	{Path: Root + "/melody", Role: Question, serve: serveMelody, Replies: []string{toExpected},
+	{Path: Root + "/melody", Role: Question, serve: onPress(serveMelody), Replies: []string{toExpected},
 		Help: "The likeliest next note of the melody."},
-	{Path: statusPath, Role: Question, serve: serveStatus, Replies: []string{toState, toDone},
+	{Path: statusPath, Role: Question, serve: onPress(serveStatus), Replies: []string{toState, toDone},
 		Help: "What it hears, which clock it follows, and why it is silent."},
 
 	{Path: toValue + SettingName, Role: Reply, Args: "VALUE", Help: "A setting's value. It is also streamed when anything else changes the setting."},
@@ -156,13 +156,10 @@ var Addresses = []Address{
 }
 
 func button(role Role, action configs.Action, help string) Address {
-	return Address{Path: Root + "/" + configs.ActionNames[action], Role: role, Help: help, serve: func(r *request) error {
-		if pressed := r.pressed(); r.end() != nil || !pressed {
-			return r.end()
-		}
+	return Address{Path: Root + "/" + configs.ActionNames[action], Role: role, Help: help, serve: onPress(func(r *request) error {
 		if action == configs.Panic {
 			r.server.agenda.clear()
 		}
 		return r.session.Press(action)
-	}}
+	})}
 }

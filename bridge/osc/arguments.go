@@ -12,11 +12,17 @@ import (
 
 // arguments reads a message's arguments in order, and keeps the first fault.
 type arguments struct {
-	rest  []any
-	fault error
+	message message
+	fault   error
 }
 
-func (a *arguments) more() bool { return a.fault == nil && len(a.rest) > 0 }
+func (a *arguments) more() bool { return a.fault == nil && a.message.more() }
+
+// peek returns the next argument and leaves it there. It follows more.
+func (a *arguments) peek() argument {
+	ahead := a.message
+	return ahead.next()
+}
 
 func (a *arguments) fail(format string, values ...any) {
 	if a.fault == nil {
@@ -32,59 +38,19 @@ func (a *arguments) end() error {
 	return a.fault
 }
 
-func (a *arguments) next(name string) (value any) {
+func (a *arguments) next(name string) argument {
 	if !a.more() {
 		a.fail("%s is missing", name)
-		return nil
+		return argument{tag: 'N'}
 	}
-	value, a.rest = a.rest[0], a.rest[1:]
-	return value
-}
-
-func numberOf(value any) (float64, bool) {
-	switch v := value.(type) {
-	case int32:
-		return float64(v), true
-	case int64:
-		return float64(v), true
-	case float32:
-		return float64(v), true
-	case float64:
-		return v, true
-	case bool:
-		if v {
-			return 1, true
-		}
-		return 0, true
-	}
-	return 0, false
-}
-
-func describe(value any) string {
-	switch v := value.(type) {
-	case string:
-		return configs.Quote(v)
-	case nil:
-		return "nil"
-	case []byte:
-		return "a blob"
-	case MIDI:
-		return "a MIDI message"
-	case Colour:
-		return "a colour"
-	case Timetag:
-		return "a timetag"
-	case Impulse:
-		return "an impulse"
-	}
-	return fmt.Sprint(value)
+	return a.message.next()
 }
 
 func (a *arguments) number(name string, low, high float64) float64 {
 	value := a.next(name)
-	x, ok := numberOf(value)
+	x, ok := value.number()
 	if !ok || !(x >= low && x <= high) {
-		a.fail("%s must be a number from %g to %g, not %s", name, low, high, describe(value))
+		a.fail("%s must be a number from %g to %g, not %s", name, low, high, value)
 		return low
 	}
 	return x
@@ -100,11 +66,10 @@ func (a *arguments) whole(name string, low, high int) int {
 
 func (a *arguments) text(name string) string {
 	value := a.next(name)
-	text, ok := value.(string)
-	if !ok {
-		a.fail("%s must be text, not %s", name, describe(value))
+	if !value.isText() {
+		a.fail("%s must be text, not %s", name, value)
 	}
-	return text
+	return value.text()
 }
 
 // velocity takes a fader's fractions, but not a scale of 0 to 1, which would be all but silent.
@@ -121,7 +86,7 @@ func (a *arguments) pressed() bool {
 	if !a.more() {
 		return true
 	}
-	if first := a.rest[0]; first == nil || first == (Impulse{}) || first == "bang" {
+	if first := a.peek(); first.tag == 'N' || first.tag == 'I' || first.isText() && first.text() == "bang" {
 		a.next("")
 		return true
 	}
@@ -133,7 +98,7 @@ func (a *arguments) chord() (keys music.Keys) {
 		a.fail("CHORD is missing")
 		return keys
 	}
-	if _, named := a.rest[0].(string); named {
+	if a.peek().isText() {
 		name := a.text("CHORD")
 		chord, err := music.ParseChord(name)
 		if err != nil {
@@ -149,8 +114,12 @@ func (a *arguments) chord() (keys music.Keys) {
 }
 
 func (a *arguments) point() (point model.Point) {
-	if len(a.rest) != len(point) {
-		a.fail("a point is %d numbers, not %d", len(point), len(a.rest))
+	count := 0
+	for ahead := a.message; ahead.more(); ahead.next() {
+		count++
+	}
+	if count != len(point) {
+		a.fail("a point is %d numbers, not %d", len(point), count)
 	}
 	for i := range point {
 		point[i] = float32(a.number("each coordinate", -configs.Farthest, configs.Farthest))
@@ -160,30 +129,28 @@ func (a *arguments) point() (point model.Point) {
 
 // value joins what is left, since Max and Pd send "Eb major" as two words.
 func (a *arguments) value() string {
-	if !a.more() {
-		a.fail("VALUE is missing")
-	}
-	words := make([]any, len(a.rest))
-	for i, value := range a.rest {
-		_, isNumber := numberOf(value)
-		if _, isText := value.(string); !isNumber && !isText {
-			a.fail("VALUE must be a number or text, not %s", describe(value))
+	words := make([]byte, 0, 64)
+	for {
+		value, ok := a.next("VALUE"), false
+		if words, ok = value.appendWord(words); !ok {
+			a.fail("VALUE must be a number or text, not %s", value)
 		}
-		if words[i] = value; value == true || value == false {
-			words[i], _ = numberOf(value)
+		if !a.more() {
+			return string(words)
 		}
+		words = append(words, ' ')
 	}
-	a.rest = nil
-	return configs.TextOf(words)
 }
 
 // midi takes OSC's own MIDI type, or the bytes as numbers.
 func (a *arguments) midi() music.Message {
-	if a.more() {
-		if packed, ok := a.rest[0].(MIDI); ok {
-			unpacked := []any{int32(packed[1]), int32(packed[2]), int32(packed[3])}
-			a.rest = append(unpacked, a.rest[1:]...)
-		}
+	if a.more() && a.peek().tag == 'm' {
+		packed := a.next("").data
+		numbers := []byte{3: packed[1], 7: packed[2], 11: packed[3]}
+		unpacked := arguments{message: message{tags: []byte("iii"), reader: reader{rest: numbers}}}
+		m := unpacked.midi()
+		a.fault = unpacked.fault
+		return m
 	}
 	m := music.Message{Status: byte(a.whole("STATUS", music.StatusNoteOff, music.StatusReset))}
 	if m.Status == music.StatusSysex || m.Status == music.StatusEndOfSysex {

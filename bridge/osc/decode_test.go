@@ -47,7 +47,7 @@ func FuzzPattern(f *testing.F) {
 	routes := newRoutes()
 	f.Fuzz(func(t *testing.T, pattern string) {
 		const address = "/continuo/get/low"
-		_, _ = routes.find(pattern)
+		_, _ = routes.find([]byte(pattern))
 		if strings.ContainsAny(pattern, `[{\`) || strings.Contains(pattern, "//") {
 			return
 		}
@@ -61,21 +61,25 @@ func FuzzPacket(f *testing.F) {
 	f.Add([]byte(everyType))
 	f.Add(bundle(time.Unix(1<<31, 0), typed("/continuo/note 60 90"), bundle(atOnce, typed("/continuo/chord C"))))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		line := func(raw []byte) string {
+			m, _ := Decode(raw)
+			return lineOf(m)
+		}
 		var seen, waited []string
 		var later []appointment
-		if walk(data, 0, 0, func(m Message, raw []byte, due Timetag) {
-			seen, later = append(seen, lineOf(m)), appoint(later, everyone, raw, due, time.Now())
+		if walk(data, 0, 0, func(m message, raw []byte, due Timetag) {
+			seen, later = append(seen, line(raw)), appoint(later, everyone, raw, due, time.Now())
 			for _, read := range []func(*arguments){
 				func(a *arguments) { a.chord() }, func(a *arguments) { a.midi() }, func(a *arguments) { a.value() },
 				func(a *arguments) { a.point() }, func(a *arguments) { a.pressed() },
 			} {
-				read(&arguments{rest: m.Args})
+				read(&arguments{message: m})
 			}
 		}) != nil {
 			return
 		}
 		for _, a := range later {
-			if err := walk(a.data, 0, 0, func(m Message, _ []byte, _ Timetag) { waited = append(waited, lineOf(m)) }); err != nil {
+			if err := walk(a.data, 0, 0, func(_ message, raw []byte, _ Timetag) { waited = append(waited, line(raw)) }); err != nil {
 				t.Fatal(err)
 			}
 		}

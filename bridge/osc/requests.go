@@ -11,7 +11,6 @@ import (
 	"continuo/configs"
 	"continuo/daemon/engine"
 	"continuo/daemon/live"
-	"continuo/model"
 	"continuo/model/music"
 )
 
@@ -34,6 +33,16 @@ func (r *request) do(f func(e *engine.Engine, now time.Duration)) error {
 		return err
 	}
 	return r.session.Do(f)
+}
+
+// onPress serves an address with no arguments, which also takes a button's value.
+func onPress(serve func(*request) error) func(*request) error {
+	return func(r *request) error {
+		if !r.pressed() || r.end() != nil {
+			return r.end()
+		}
+		return serve(r)
+	}
 }
 
 func (r *request) play(m music.Message) error {
@@ -121,17 +130,6 @@ func serveSet(r *request) error {
 	return serveGet(r)
 }
 
-func serveGet(r *request) error {
-	if !r.pressed() || r.end() != nil {
-		return r.end()
-	}
-	settings, err := r.session.Settings()
-	if err == nil {
-		r.server.tell(r.from, r.route.setting, &settings)
-	}
-	return err
-}
-
 func serveVector(r *request) error {
 	point := r.point()
 	if err := r.end(); err != nil {
@@ -167,9 +165,6 @@ func serveLearn(r *request) error {
 }
 
 func serveSave(r *request) (err error) {
-	if !r.pressed() || r.end() != nil {
-		return r.end()
-	}
 	var path string
 	r.server.meanwhile(func(begun func()) {
 		begun()
@@ -209,125 +204,4 @@ func serveUnsubscribe(r *request) error {
 		r.server.subscribers = slices.DeleteFunc(r.server.subscribers, func(known netip.AddrPort) bool { return known == to })
 	}
 	return err
-}
-
-const usualPredictions, mostPredictions = 3, 32
-
-func servePredict(r *request) error {
-	count := usualPredictions
-	if r.more() {
-		count = r.whole("COUNT", 1, mostPredictions)
-	}
-	predictions := make([]engine.Prediction, count)
-	var key music.Key
-	if err := r.do(func(e *engine.Engine, _ time.Duration) { predictions, key = e.Predict(predictions), e.Key() }); err != nil {
-		return err
-	}
-	for i, p := range predictions {
-		r.reply(toPrediction, ranked(i+1, p.Chance, p.Chord.Name(key), p.Keys)...)
-	}
-	r.done()
-	return nil
-}
-
-// A long reply comes in bursts, since a client's socket usually has room for only some 250 packets.
-const burstLength, burstGap = 64, 2 * time.Millisecond
-
-func serveContinue(r *request) error {
-	length := music.Beats(r.number("BEATS", 0, live.MaxBeats))
-	err := r.end()
-	if err != nil {
-		return err
-	}
-	var notes []music.Note
-	r.server.meanwhile(func(begun func()) { notes, err = r.session.Continue(length, begun) })
-	if err != nil {
-		return err
-	}
-	for i, n := range notes {
-		r.reply(toPlanned, float32(n.Start), float32(n.End-n.Start), int32(n.Pitch), int32(n.Velocity))
-		if i%burstLength == burstLength-1 {
-			r.server.meanwhile(func(begun func()) {
-				begun()
-				time.Sleep(burstGap)
-			})
-		}
-	}
-	r.done()
-	return nil
-}
-
-// replyWithChord asks the engine for a chord.
-func (r *request) replyWithChord(address string, ask func(*engine.Engine) (music.Chord, music.Keys)) error {
-	var chord music.Chord
-	var keys music.Keys
-	var key music.Key
-	err := r.do(func(e *engine.Engine, _ time.Duration) {
-		chord, keys = ask(e)
-		key = e.Key()
-	})
-	if err == nil {
-		r.reply(address, named(chord.Name(key), keys)...)
-	}
-	return err
-}
-
-func serveReharmonise(r *request) error {
-	keys := r.chord()
-	return r.replyWithChord(toReharmonised, func(e *engine.Engine) (music.Chord, music.Keys) { return e.Reharmonise(keys) })
-}
-
-func serveNearest(r *request) error {
-	point := r.point()
-	return r.replyWithChord(toFound, func(e *engine.Engine) (music.Chord, music.Keys) { return e.Nearest(&point) })
-}
-
-func serveEmbed(r *request) error {
-	keys := r.chord()
-	var point model.Point
-	err := r.do(func(e *engine.Engine, _ time.Duration) { point = e.Embed(keys) })
-	if err == nil {
-		r.reply(toEmbedding, floats(point[:])...)
-	}
-	return err
-}
-
-func serveNext(r *request) error {
-	if !r.pressed() {
-		return r.end()
-	}
-	var chances model.Chances
-	err := r.do(func(e *engine.Engine, _ time.Duration) { e.NextFrame(&chances) })
-	if err == nil {
-		r.reply(toFrame, floats(chances[:])...)
-	}
-	return err
-}
-
-func serveMelody(r *request) error {
-	if !r.pressed() {
-		return r.end()
-	}
-	var pitch music.Pitch
-	var chance float32
-	err := r.do(func(e *engine.Engine, _ time.Duration) { pitch, chance = e.NextNote() })
-	if err == nil {
-		r.reply(toExpected, int32(pitch), chance)
-	}
-	return err
-}
-
-func serveStatus(r *request) error {
-	if !r.pressed() || r.end() != nil {
-		return r.end()
-	}
-	status, err := r.session.Status()
-	if err != nil {
-		return err
-	}
-	for _, fact := range status.Facts() {
-		r.reply(toState, fact.Name, fact.Text)
-	}
-	r.done()
-	return nil
 }

@@ -16,12 +16,16 @@ type route struct {
 
 // routes finds where messages go.
 type routes struct {
-	taken  []*route // those that Continuo serves
-	byPath map[string][]*route
+	taken   []*route // those that Continuo serves
+	byPath  map[string][]*route
+	valueOf map[*configs.Setting]string // the address of each setting's value
 }
 
 func newRoutes() routes {
-	r := routes{byPath: map[string][]*route{}}
+	r := routes{byPath: map[string][]*route{}, valueOf: map[*configs.Setting]string{}}
+	for _, row := range configs.Table {
+		r.valueOf[row] = toValue + row.Name
+	}
 	add := func(found *route) {
 		if r.byPath[found.path] = nil; found.serve != nil {
 			r.byPath[found.path], r.taken = []*route{found}, append(r.taken, found)
@@ -43,10 +47,11 @@ func newRoutes() routes {
 
 // find returns nothing, and no error, for an address that Continuo itself
 // sends: a reply to its own traffic, routed back in, would go round for ever.
-func (r routes) find(address string) ([]*route, error) {
-	if found, ok := r.byPath[address]; ok {
+func (r routes) find(typed []byte) ([]*route, error) {
+	if found, ok := r.byPath[string(typed)]; ok {
 		return found, nil
 	}
+	address := string(typed)
 	spelt := configs.Spelling(address)
 	if found, ok := r.byPath[spelt]; ok || strings.HasPrefix(spelt, Root+"/out/") {
 		return found, nil

@@ -6,14 +6,12 @@
 package osc
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -31,18 +29,13 @@ const (
 	largestUDP   = 1 << 16
 )
 
-type packet struct {
-	data []byte
-	from netip.AddrPort
-}
-
 // Server is the OSC front end.
 type Server struct {
 	session *live.Session
 	sockets
 	routes  routes
 	updates *live.Subscription
-	inbox   chan packet
+	inbox   chan *batch
 	room    *semaphore.Weighted // in the inbox, in bytes
 	cancel  context.CancelFunc
 	reading sync.WaitGroup
@@ -51,7 +44,9 @@ type Server struct {
 	// These belong to the serving goroutine.
 	agenda      *agenda
 	subscribers []netip.AddrPort
-	told        map[*configs.Setting]string // each setting as listeners last heard it
+	told        map[*configs.Setting]shown // each setting as listeners last heard it
+	settings    configs.Settings           // kept here because a local would escape to the heap
+	stencils    stencils
 	spare       []live.Update
 	running     *batch
 	deferred    *batch // came during slow work, and waits for it
@@ -61,8 +56,8 @@ type Server struct {
 // Listen serves on the UDP address listen, and sends replies and the stream to out. Either may be empty.
 func Listen(listen, out string, session *live.Session) (*Server, error) {
 	s := &Server{
-		session: session, routes: newRoutes(), inbox: make(chan packet, inboxPackets), room: semaphore.NewWeighted(inboxBytes),
-		served: make(chan struct{}), agenda: newAgenda(), told: map[*configs.Setting]string{},
+		session: session, routes: newRoutes(), inbox: make(chan *batch, inboxPackets), room: semaphore.NewWeighted(inboxBytes),
+		served: make(chan struct{}), agenda: newAgenda(), told: map[*configs.Setting]shown{}, stencils: stencils{},
 	}
 	if err := s.openSockets(listen, out); err != nil {
 		return nil, err
@@ -91,15 +86,17 @@ func (s *Server) read(ctx context.Context) {
 	buffer := make([]byte, largestUDP)
 	for {
 		n, from, err := s.listening.ReadFromUDPAddrPort(buffer)
-		if errors.Is(err, net.ErrClosed) || s.room.Acquire(ctx, int64(max(n, 0))) != nil {
+		if errors.Is(err, net.ErrClosed) {
 			return
-		}
-		if err != nil { // about one packet, not about the socket
-			s.room.Release(int64(max(n, 0)))
+		} else if err != nil { // about one packet, not about the socket
 			continue
 		}
+		b := newBatch(packet{buffer[:n], unmapped(from)})
+		if s.room.Acquire(ctx, int64(cap(b.data))) != nil {
+			return
+		}
 		select {
-		case s.inbox <- packet{bytes.Clone(buffer[:n]), unmapped(from)}:
+		case s.inbox <- b:
 		case <-ctx.Done():
 			return
 		}
@@ -129,12 +126,12 @@ func (s *Server) await(finished <-chan struct{}) *batch {
 			inbox, alarm = nil, nil
 		} else if due, ok := s.agenda.pop(); ok {
 			s.agenda.wind()
-			return s.open(due)
+			return newBatch(due).open()
 		}
 		select {
-		case p := <-inbox:
-			s.room.Release(int64(len(p.data)))
-			return s.open(p)
+		case b := <-inbox:
+			s.room.Release(int64(cap(b.data)))
+			return b.open()
 		case <-alarm:
 		case _, open := <-s.updates.Ready():
 			s.stream()
@@ -171,31 +168,9 @@ func (s *Server) meanwhile(work func(begun func())) {
 	<-finished
 }
 
-// batch is the part of a packet that is due now.
-type batch struct {
-	from     netip.AddrPort
-	messages []Message // those not yet begun
-	later    []appointment
-	fault    error
-}
-
-func (b *batch) isLast() bool { return len(b.messages) == 0 }
-
-func (s *Server) open(p packet) *batch {
-	b, now := &batch{from: p.from}, time.Now()
-	b.fault = walk(p.data, 0, 0, func(m Message, raw []byte, due Timetag) {
-		if due.Time().After(now) {
-			b.later = appoint(b.later, p.from, raw, due, now)
-		} else {
-			b.messages = append(b.messages, m)
-		}
-	})
-	return b
-}
-
 func (s *Server) onlyPlays(b *batch) bool {
 	for _, m := range b.messages {
-		if found := s.routes.byPath[m.Address]; len(found) != 1 || found[0].Role != Playing {
+		if found := s.routes.byPath[string(m.address)]; len(found) != 1 || found[0].Role != Playing {
 			return false
 		}
 	}
@@ -204,6 +179,7 @@ func (s *Server) onlyPlays(b *batch) bool {
 
 // run serves all of a packet or, if it is malformed or past a limit, none of it.
 func (s *Server) run(b *batch) {
+	defer b.recycle()
 	if b.fault == nil && len(s.agenda.waiting)+len(b.later) > MaxScheduled {
 		b.fault = fmt.Errorf("the limit of %d scheduled bundles has been reached; %s/panic drops them", MaxScheduled, Root)
 	}
@@ -214,21 +190,20 @@ func (s *Server) run(b *batch) {
 	s.agenda.add(b.later)
 	outer := s.running
 	for s.running = b; !b.isLast(); {
-		m := b.messages[0]
-		b.messages = b.messages[1:]
-		s.dispatch(m, b.from)
+		b.begun++
+		s.dispatch(b.messages[b.begun-1], b.from, &b.request)
 	}
 	s.running = outer
 }
 
-func (s *Server) dispatch(m Message, from netip.AddrPort) {
-	found, err := s.routes.find(m.Address)
+func (s *Server) dispatch(m message, from netip.AddrPort, r *request) {
+	found, err := s.routes.find(m.address)
 	if err != nil {
 		s.send(from, toError, err.Error())
 	}
 	for _, to := range found {
-		r := request{arguments: arguments{rest: m.Args}, server: s, session: s.session, from: from, route: to}
-		switch err := to.serve(&r); {
+		*r = request{arguments: arguments{message: m}, server: s, session: s.session, from: from, route: to}
+		switch err := to.serve(r); {
 		case err == nil:
 		case r.end() != nil && to.Args != "":
 			s.send(from, toError, fmt.Sprintf("%s %s: %v", to.path, to.Args, err))

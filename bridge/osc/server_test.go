@@ -248,3 +248,41 @@ func TestButtonsIgnoreTheirRelease(t *testing.T) {
 		t.Error(midi.Sent())
 	}
 }
+
+func TestAStencilIsWhatEncodeGives(t *testing.T) {
+	all := stencils{}
+	for n := range 2 * mostStencils {
+		text := fmt.Sprint(n / 2 * n / 2)
+		got, want := all.fill(shape{"/a/b", "ifis", text}, float64(-n), float64(n)/3, 1), Encode("/a/b", int32(-n), float32(n)/3, int32(1), text)
+		if string(got) != string(want) || len(all) > mostStencils {
+			t.Fatalf("got %q, want %q, with %d kept", got, want, len(all))
+		}
+	}
+}
+
+func TestNotesAndFadersMakeAlmostNoGarbage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, empties pools at random")
+	}
+	c, _ := serve(t, newClient(t, nil))
+	c.send("/continuo/set/thru on")
+	c.replies()
+	var round [][]byte
+	for _, line := range []string{"note 36 90 10", "note 36 0 10", "midi 224 0 64", "set/amount 0.25", "set/amount 0.75", "get/mode"} {
+		round = append(round, typed(Root+"/"+line))
+	}
+	buffer, to := make([]byte, 256), c.to.Addr()
+	allocations := testing.AllocsPerRun(200, func() {
+		for _, packet := range round {
+			_, _ = c.conn.WriteToUDPAddrPort(packet, to)
+		}
+		for range 3 {
+			if _, err := c.conn.Read(buffer); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+	if allocations > 2 { // the text of each new value
+		t.Errorf("%v allocations a round", allocations)
+	}
+}

@@ -19,6 +19,7 @@ type pump struct {
 
 	mu       sync.Mutex
 	settings configs.Settings  // as subscribers know them
+	latest   configs.Settings  // kept here because a local would escape to the heap
 	journal  *leftover.Journal // may be nil
 }
 
@@ -113,12 +114,14 @@ func (p *pump) carry(u Update) {
 }
 
 func (p *pump) announceSettings() {
-	settings, err := p.session.Settings()
-	if err != nil || settings == p.settings {
+	var err error
+	if p.latest, err = p.session.Settings(); err != nil {
 		return
 	}
-	for _, row := range configs.Differing(&p.settings, &settings) {
-		p.session.hub.send(Update{Kind: SettingChanged, Setting: row, Value: row.Value(&settings)})
+	for _, row := range configs.Table {
+		if row.Differs(&p.settings, &p.latest) {
+			p.session.hub.send(Update{Kind: SettingChanged, Setting: row})
+		}
 	}
-	p.settings = settings
+	p.settings = p.latest
 }

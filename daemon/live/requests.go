@@ -1,7 +1,6 @@
 package live
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -56,42 +55,6 @@ func (s *Session) Continue(length music.Beats, begun func()) (notes []music.Note
 		})
 	}
 	return slices.Clone(notes), err
-}
-
-// Settings returns the present settings.
-func (s *Session) Settings() (settings configs.Settings, err error) {
-	err = s.loop.call(func(l *loop) { settings = l.engine.Settings() })
-	return settings, err
-}
-
-// Set changes one setting; configs.TextOf turns other values into text.
-func (s *Session) Set(name, text string) error {
-	var change configs.Change
-	if err := change.Set(name, text); err != nil {
-		return err
-	}
-	return s.Change(&change)
-}
-
-// Change changes several settings at once, or none.
-func (s *Session) Change(change *configs.Change) error {
-	var refused error
-	err := s.loop.call(func(l *loop) { refused = l.change(change) })
-	return errors.Join(err, refused)
-}
-
-// Presets returns the built-in presets and the config's. A ControlsChanged update says when to ask again.
-func (s *Session) Presets() configs.Presets { return s.keeper.config.Load().Presets }
-
-// Preset chooses a preset by name.
-func (s *Session) Preset(name string) error {
-	preset, err := s.Presets().Find(name)
-	if err != nil {
-		return err
-	}
-	var refused error
-	err = s.loop.call(func(l *loop) { refused = l.choose(preset) })
-	return errors.Join(err, refused)
 }
 
 // Learn ties the next control that moves to the named setting or button, and

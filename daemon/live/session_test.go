@@ -218,7 +218,7 @@ func TestTheConfigReloads(t *testing.T) {
 		t.Error("the new preset is not in use")
 	}
 	s.pump.catchUp()
-	if !slices.ContainsFunc(updates.Take(nil), func(u Update) bool { return u.Kind == SettingChanged && u.Value == int32(7) }) {
+	if !slices.ContainsFunc(updates.Take(nil), func(u Update) bool { return u.Kind == SettingChanged && u.Setting.Name == "bars" }) {
 		t.Error("the subscriber was not told")
 	}
 }

@@ -25,13 +25,12 @@ type Status struct {
 	Feedback    bool   // the output is routed back in
 	Model       string // a path, or "" for the built-in model
 	ConfigFault string // why the config file, as it now stands, was not applied
-	Notice      string // the latest
 	Late        Lateness
 }
 
 // Status returns a snapshot.
 func (s *Session) Status() (Status, error) {
-	status := Status{Ports: s.port.Info(), Bindings: bindingRoom(), Model: s.keeper.model.Load().path, Notice: s.hub.latest()}
+	status := Status{Ports: s.port.Info(), Bindings: bindingRoom(), Model: s.keeper.model.Load().path}
 	var preset *configs.Preset
 	var lateness histogram
 	err := s.loop.call(func(l *loop) {

@@ -19,7 +19,7 @@ const (
 	Played
 	// Reported is something that the engine noticed: Report.
 	Reported
-	// SettingChanged is a Setting's new Value, whoever changed it.
+	// SettingChanged is a Setting that has a new value, whoever changed it.
 	SettingChanged
 	// Notice is Text for people. Names from outside are quoted in it, but it is not HTML.
 	Notice
@@ -46,7 +46,6 @@ type Update struct {
 	Event   music.Event
 	Report  engine.Report
 	Setting *configs.Setting
-	Value   any // as Setting.Value gives it
 	Text    string
 }
 
@@ -127,16 +126,13 @@ type hub struct {
 	subscribers []*Subscription
 	closed      bool
 	notice      func(string)
-	lastNotice  string
 }
 
 func (h *hub) send(u Update) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if u.Kind == Notice {
-		if h.lastNotice = u.Text; h.notice != nil {
-			h.notice(u.Text)
-		}
+	if u.Kind == Notice && h.notice != nil {
+		h.notice(u.Text)
 	}
 	for _, sub := range h.subscribers {
 		sub.add(&u)
@@ -144,12 +140,6 @@ func (h *hub) send(u Update) {
 }
 
 func (h *hub) say(text string) { h.send(Update{Kind: Notice, Text: text}) }
-
-func (h *hub) latest() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.lastNotice
-}
 
 // lostTrack releases every open note, since its own release may be among what the loop could not publish.
 func (h *hub) lostTrack(release Update) {

@@ -72,22 +72,17 @@ func NameOf(keys Keys, in Key) string {
 
 // ParseChord reads a name in any common spelling: Bb, B♭, bb, F#m7/A, CΔ7, C-7, Cø.
 func ParseChord(name string) (Chord, error) {
-	problem := fmt.Errorf("%q is not a chord name: write it like C, Am, Bb7 or F#m7/A", name)
 	body, slash, inverted := strings.Cut(strings.ReplaceAll(strings.TrimSpace(name), "6/9", "69"), "/")
 	root, suffix, ok := cutNoteName(body)
 	quality, known := parseQuality(suffix)
-	if !ok || !known {
-		return Chord{}, problem
+	bass, rest := root, ""
+	if ok && inverted {
+		bass, rest, ok = cutNoteName(strings.TrimSpace(slash))
 	}
-	chord := RootPosition(Class(0).Up(root), quality)
-	if inverted {
-		bass, rest, ok := cutNoteName(strings.TrimSpace(slash))
-		if !ok || rest != "" {
-			return Chord{}, problem
-		}
-		chord.Bass = Class(0).Up(bass)
+	if !ok || !known || rest != "" {
+		return Chord{}, fmt.Errorf("%q is not a chord name: write it like C, Am, Bb7 or F#m7/A", name)
 	}
-	return chord, nil
+	return Chord{Class(0).Up(root), quality, Class(0).Up(bass)}, nil
 }
 
 // Identify returns the name that best fits the keys, which must not be empty.

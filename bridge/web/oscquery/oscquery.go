@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	"continuo/bridge/osc"
@@ -132,25 +131,22 @@ func tree(settings *configs.Settings) node {
 }
 
 func (n node) describe(row *configs.Setting, settings *configs.Settings) {
-	switch value := row.Value(settings); row.Kind {
+	switch row.Kind {
 	case configs.Numbers:
-		n["TYPE"], n["VALUE"] = strings.Repeat("f", len(value.([]float32))), value
+		n["TYPE"], n["VALUE"] = strings.Repeat("f", len(settings.Vector)), settings.Vector
 	case configs.Number, configs.Whole:
-		if text, ok := value.(string); ok {
-			value = 0
-			if large, err := strconv.ParseUint(text, 10, 64); err == nil {
-				value = large
-			}
-		}
-		low := row.Min
+		value, low := json.Number(row.Format(settings)), row.Min
 		if row.Zero != "" {
 			low = 0
+		}
+		if value == json.Number(row.Zero) {
+			value = "0"
 		}
 		n["TYPE"], n["VALUE"], n["RANGE"] = "f", []any{value}, []node{{"MIN": low, "MAX": row.Max}}
 		if row.Kind == configs.Whole {
 			n["TYPE"] = "i"
 		}
 	default:
-		n["TYPE"], n["VALUE"], n["RANGE"] = "s", []any{value}, []node{{"VALS": row.Choices}}
+		n["TYPE"], n["VALUE"], n["RANGE"] = "s", []any{row.Format(settings)}, []node{{"VALS": row.Choices}}
 	}
 }

@@ -1,0 +1,75 @@
+package osc
+
+import (
+	"continuo/configs"
+	"continuo/daemon/engine"
+	"continuo/daemon/live"
+	"continuo/model/music"
+)
+
+func (s *Server) stream() {
+	s.spare = s.updates.Take(s.spare)
+	if !s.out.IsValid() && len(s.subscribers) == 0 {
+		clear(s.told)
+		return
+	}
+	for i := range s.spare {
+		switch u := &s.spare[i]; u.Kind {
+		case live.Played:
+			s.streamPlayed(u.Event.Message, u.Source)
+		case live.Reported:
+			s.streamReport(&u.Report)
+		case live.SettingChanged:
+			s.tellNews(u.Setting)
+		case live.Missed:
+			s.tellNews(configs.Table...)
+		case live.Notice:
+			s.send(everyone, outNotice, u.Text)
+		}
+	}
+}
+
+func (s *Server) streamPlayed(m music.Message, source engine.Source) {
+	note, pitch, channel := shape{outNote, "iiis", source.String()}, float64(m.Data1), float64(m.Channel()+1)
+	switch {
+	case m.StartsNote():
+		s.streamNumbers(note, pitch, float64(m.Data2), channel)
+	case m.EndsNote():
+		s.streamNumbers(note, pitch, 0, channel)
+	default:
+		s.streamNumbers(shape{outMIDI, "iii", ""}, float64(m.Status), float64(m.Data1), float64(m.Data2))
+	}
+}
+
+func (s *Server) streamReport(r *engine.Report) {
+	switch r.Kind {
+	case engine.Heard:
+		s.send(everyone, outHeard, named(r.Chord.Name(r.Key), r.Keys)...)
+	case engine.Reharmonised, engine.Accompanied:
+		s.send(everyone, outChord, named(r.Chord.Name(r.Key), r.Keys)...)
+	case engine.Predicted:
+		s.send(everyone, outPrediction, ranked(r.Rank, r.Chance, r.Chord.Name(r.Key), r.Keys)...)
+	case engine.KeyChanged:
+		s.send(everyone, outKey, r.Key.String())
+	case engine.Beat:
+		s.streamNumbers(shape{outBeat, "ii", ""}, float64(r.Bar), float64(r.Beat))
+	case engine.Surprised:
+		s.streamNumbers(shape{outSurprise, "f", ""}, float64(r.Bits))
+		s.streamNumbers(shape{outMelody, "if", ""}, float64(r.Next), float64(r.Chance))
+	}
+}
+
+// tellNews leaves out what listeners have had in a reply.
+func (s *Server) tellNews(rows ...*configs.Setting) {
+	var err error
+	s.settings, err = s.session.Settings()
+	for _, row := range rows {
+		if told, ok := s.told[row]; err == nil && (!ok || told != show(row, &s.settings)) {
+			s.tell(everyone, row)
+		}
+	}
+}
+
+func (s *Server) streamNumbers(form shape, numbers ...float64) {
+	s.deliver(everyone, s.stencils.fill(form, numbers...))
+}
