@@ -78,6 +78,18 @@ func flood(address string, stop <-chan struct{}) (sent, replies int) {
 	}
 }
 
+// collections reads GODEBUG=gctrace=1: each collection's two pauses in milliseconds, and the MB that it kept.
+func collections(trace string) (pauses, kept []float64) {
+	number := func(text string) float64 {
+		x, _ := strconv.ParseFloat(text, 64)
+		return x
+	}
+	for _, gc := range regexp.MustCompile(`%: ([\d.]+)\+[\d.]+\+([\d.]+) ms clock.*->(\d+) MB`).FindAllStringSubmatch(trace, -1) {
+		pauses, kept = append(pauses, number(gc[1]), number(gc[2])), append(kept, number(gc[3]))
+	}
+	return pauses, kept
+}
+
 // TestSoak plays every performance twice through JACK under a flood of OSC, sped up to fit the time that CONTINUO_SOAK gives.
 func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(os.Getenv("CONTINUO_SOAK"))
@@ -100,6 +112,7 @@ func TestSoak(t *testing.T) {
 	rig.StartJACK(t)
 	d := startDaemon(t, "--midi", "jack", "--set", "thru=on")
 	tap, peer := keyboardAndSynth(t, d), d.dial()
+	_, atStart := collections(d.Output())
 
 	stop := make(chan struct{})
 	var flooding sync.WaitGroup
@@ -126,22 +139,17 @@ func TestSoak(t *testing.T) {
 	peer.send("set/mode", "suggest")
 	d.awaitDoctor(fmt.Sprint(notes, " in"))
 	awaitSilence(t, tap)
-	early, last := slices.Max(resident[:len(resident)/2]), resident[len(resident)-1]
-	if last > early+6 {
-		t.Errorf("memory grew: %.0f", resident)
-	}
-	var pauses []float64
-	for _, gc := range regexp.MustCompile(`%: ([\d.]+)\+[\d.]+\+([\d.]+) ms clock`).FindAllStringSubmatch(d.Output(), -1) {
-		for _, text := range gc[1:] {
-			pause, _ := strconv.ParseFloat(text, 64)
-			pauses = append(pauses, pause)
-		}
+	pauses, kept := collections(d.Output())
+	pauses = pauses[2*len(atStart):]
+	const takeMB, spareMB = 8, 8
+	if len(pauses) == 0 || slices.Max(kept) > atStart[len(atStart)-1]+takeMB+spareMB {
+		t.Errorf("MB kept by each collection, of which a soak of two minutes has some: %v", kept)
 	}
 	slices.Sort(pauses)
 	t.Logf("%d performances, %v at %.1f times their speed; %d notes in, %d messages out", len(files), total.Round(time.Second), speed, notes, len(tap.Events()))
 	t.Logf("OSC: %d sent, %d answered", sent, replies)
-	t.Logf("resident MB after each piece: %.0f", resident)
-	t.Logf("GC: %d pauses, p50 %.3f ms, p99 %.3f ms, worst %.3f ms", len(pauses), percentile(pauses, 0.5), percentile(pauses, 0.99), percentile(pauses, 1))
+	t.Logf("resident MB after each piece: %.0f; kept by each collection: %v", resident, kept)
+	t.Logf("every pause of the collector since ready, in ms: %v", pauses)
 	t.Log(regexp.MustCompile(`(?m)^late .*`).FindString(d.doctor()))
 }
 
