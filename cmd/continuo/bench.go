@@ -8,8 +8,6 @@ import (
 	"continuo/daemon/bench"
 )
 
-var _ = register(benchCommand)
-
 func benchCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "bench", Short: "Measure how fast the model and the engine are here", Args: cobra.NoArgs}
 	open, seed := modelFlag(cmd), cmd.Flags().Uint64("seed", 0, "seed of the music and the samples")

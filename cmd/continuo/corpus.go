@@ -15,8 +15,6 @@ import (
 	"continuo/ports/corpus"
 )
 
-var _ = register(corpusCommand)
-
 type corpusOptions struct {
 	selection
 	rolls string

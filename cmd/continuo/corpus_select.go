@@ -56,7 +56,7 @@ func collect[T any](cmd *cobra.Command, paths []string, s *selection, findBeat b
 			return nil, err
 		}
 	}
-	all, skipped, err := corpus.Scan(cmd.Context(), paths, func(e *corpus.Entry) (collected[T], error) {
+	all, skipped, err := corpus.Scan(paths, func(e *corpus.Entry) (collected[T], error) {
 		free := rebeat.Free(e.Notes)
 		if free && findBeat {
 			rebeat.Follow(&e.Piece, e.TimeOf)

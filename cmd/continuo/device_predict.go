@@ -11,8 +11,6 @@ import (
 	"continuo/model/music"
 )
 
-var _ = register(predictCommand)
-
 type progression struct {
 	Share  float64  `json:"share"`
 	Chords []string `json:"chords"`

@@ -12,8 +12,6 @@ import (
 	"continuo/ports/system"
 )
 
-var _ = register(doctorCommand)
-
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",

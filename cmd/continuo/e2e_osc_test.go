@@ -9,27 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"continuo/model/testkit"
 	"continuo/ports/rig"
 )
-
-func TestE2EEachSignalReleasesTheNotes(t *testing.T) {
-	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
-		d := startDaemon(t, "--set", "thru=on")
-		peer := d.dial()
-		peer.send("subscribe")
-		peer.send("note", int32(60), int32(90))
-		peer.await("/continuo/out/note 60 90 1 player")
-		d.Signal(signal)
-		if peer.await("/continuo/out/note 60 0 1 player"); !d.Wait(30 * time.Second) {
-			t.Errorf("%v: %s", signal, d.Output())
-		}
-	}
-}
 
 func TestE2EBadStartsNameTheCause(t *testing.T) {
 	first := startDaemon(t, "run", "--web", "0")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"continuo/configs"
 	"continuo/daemon/musical"
 	"continuo/model"
 	"continuo/model/dataset"
@@ -17,8 +18,6 @@ import (
 	"continuo/model/score"
 	"continuo/ports/corpus"
 )
-
-var _ = register(evalCommand)
 
 type evalOptions struct {
 	selection
@@ -91,14 +90,14 @@ func (o *evalOptions) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	r := evalReport{Split: o.split, Pieces: len(examples), Temperature: o.temperature}
-	if r.Figures, err = score.Evaluate(cmd.Context(), m.Network, examples, o.temperature, o.seed); err != nil {
-		return err
-	}
+	r.Figures = score.Evaluate(m.Network, examples, o.temperature, o.seed)
 	if o.space {
 		r.Space = new(score.Space(m.Network.NewEmbedder()))
 	}
 	if o.musical {
-		if r.Musical, err = musicalFigures(m, o.scored.Pieces(), o.train.Pieces(), o.seed); err != nil {
+		judge := musical.Judge{Train: o.train.Pieces(), Settings: configs.Defaults()}
+		judge.Settings.Seed = o.seed
+		if r.Musical, err = judge.Run(m, o.scored.Pieces()); err != nil {
 			return err
 		}
 	}

@@ -16,21 +16,15 @@ import (
 var version = "development"
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
-	if err != nil {
+	if err := rootCommand().Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "continuo:", err)
 		os.Exit(1)
 	}
 }
 
-// commands holds the subcommands; each file adds its own with register.
-var commands []func() *cobra.Command
-
-func register(command func() *cobra.Command) bool { //nolint:unparam // the result lets a var declaration call it
-	commands = append(commands, command)
-	return true
+// untilInterrupted is for the commands that have something to finish first. A signal ends the others at once.
+func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
 func rootCommand() *cobra.Command {
@@ -42,9 +36,11 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().Bool("json", false, "report as JSON")
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		runCommand(), demoCommand(), renderCommand(), reharmoniseCommand(), suggestCommand(), predictCommand(),
+		trainCommand(), evalCommand(), corpusCommand(), melodyCommand(), mapCommand(), pulseCommand(),
+		settingsCommand(), portsCommand(), patchesCommand(), doctorCommand(), benchCommand(),
+	)
 	return asDaemon(root)
 }
 

@@ -14,8 +14,6 @@ import (
 	"continuo/ports/midifile"
 )
 
-var _ = register(mapCommand)
-
 type mapReport struct {
 	Output          string  `json:"output"`
 	Points          int     `json:"points"`

@@ -17,8 +17,6 @@ import (
 	"continuo/ports/tunes"
 )
 
-var _ = register(melodyCommand)
-
 func melodyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "melody",

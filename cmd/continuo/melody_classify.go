@@ -57,7 +57,7 @@ func (f *melodyClassification) run(cmd *cobra.Command, paths []string) error {
 	if len(origins) == 1 {
 		return fmt.Errorf("give --model to classify these melodies, or two classes or more to cross-validate; found only %q", origins[0])
 	}
-	confusion, err := study.CrossClassify(cmd.Context(), all, o)
+	confusion, err := study.CrossClassify(all, o)
 	if err != nil {
 		return err
 	}
@@ -82,9 +82,6 @@ func (f *melodyClassification) judge(cmd *cobra.Command, all []study.Tune) error
 	var verdicts []study.Verdict
 	var rows [][]string
 	for i := range all {
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
 		v := classifier.Classify(&all[i])
 		verdicts, rows = append(verdicts, v), append(rows, []string{v.Name, v.Class, fmt.Sprintf("%.0f%%", 100*v.Probabilities[v.Class])})
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -57,7 +56,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 	if tune.Notes, err = tunes.Line(tune.Notes, f.track); err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
-	predictor, err := f.predictor(cmd.Context(), tune)
+	predictor, err := f.predictor(tune)
 	if err != nil {
 		return err
 	}
@@ -75,7 +74,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 		fmt.Sprintf("Added %d notes to track %d: %v\n", len(more), track, pitches))
 }
 
-func (f *melodyContinuation) predictor(ctx context.Context, tune study.Tune) (study.Predictor, error) {
+func (f *melodyContinuation) predictor(tune study.Tune) (study.Predictor, error) {
 	o, err := f.options()
 	if err != nil {
 		return nil, err
@@ -84,5 +83,5 @@ func (f *melodyContinuation) predictor(ctx context.Context, tune study.Tune) (st
 		return openPredictor(f.model)
 	}
 	o.Transpose = false // one melody is too little to find its key again
-	return study.Train(ctx, []study.Tune{tune}, o)
+	return study.Train([]study.Tune{tune}, o)
 }

@@ -60,7 +60,7 @@ func (f *melodyEvaluation) run(cmd *cobra.Command, paths []string) error {
 		if o.Pooled() {
 			score.Method = "cross-validated, pitch only, one model for the training folds of all sets"
 		}
-		if score.Score, err = study.CrossValidate(cmd.Context(), all, o); err != nil {
+		if score.Score, err = study.CrossValidate(all, o); err != nil {
 			return err
 		}
 		scores = append(scores, score)
@@ -73,11 +73,7 @@ func (f *melodyEvaluation) scoreModel(cmd *cobra.Command, all []study.Tune) erro
 	if err != nil {
 		return err
 	}
-	score, err := study.Evaluate(cmd.Context(), predictor, all)
-	if err != nil {
-		return err
-	}
-	return reportMelodyScores(cmd, melodyScore{Score: score, Method: "a trained model, pitch only"})
+	return reportMelodyScores(cmd, melodyScore{Score: study.Evaluate(predictor, all), Method: "a trained model, pitch only"})
 }
 
 // reportMelodyScores prints a column for each score.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"image/png"
@@ -66,7 +65,7 @@ func (f *melodyTraining) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.train(cmd.Context(), all, o); err != nil {
+	if err := f.train(all, o); err != nil {
 		return err
 	}
 	notes, origins := 0, study.Origins(all)
@@ -78,15 +77,15 @@ func (f *melodyTraining) run(cmd *cobra.Command, paths []string) error {
 		fmt.Sprintf("Trained %s on %d melodies (%d notes) from %q.\n", o.Arch, len(all), notes, origins))
 }
 
-func (f *melodyTraining) train(ctx context.Context, all []study.Tune, o study.Options) error {
+func (f *melodyTraining) train(all []study.Tune, o study.Options) error {
 	if f.classifier {
-		classifier, err := study.TrainClassifier(ctx, all, o)
+		classifier, err := study.TrainClassifier(all, o)
 		if err != nil {
 			return err
 		}
 		return classifier.File().Write(f.output)
 	}
-	predictor, err := study.Train(ctx, all, o)
+	predictor, err := study.Train(all, o)
 	if err == nil && f.output != "" {
 		err = predictor.File().Write(f.output)
 	}

@@ -10,8 +10,6 @@ import (
 	"continuo/bridge/patches"
 )
 
-var _ = register(patchesCommand)
-
 func patchesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "patches DIR",

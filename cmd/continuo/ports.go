@@ -10,8 +10,6 @@ import (
 	"continuo/ports/system"
 )
 
-var _ = register(portsCommand)
-
 func portsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ports",

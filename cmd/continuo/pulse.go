@@ -11,8 +11,6 @@ import (
 	"continuo/model/music"
 )
 
-var _ = register(pulseCommand)
-
 func pulseCommand() *cobra.Command {
 	var splitName string
 	var seed uint64

@@ -14,8 +14,6 @@ import (
 	"continuo/ports/midifile"
 )
 
-var _, _, _ = register(renderCommand), register(reharmoniseCommand), register(demoCommand)
-
 // playerFlags adds the flags for the settings and the model. The result opens both.
 func playerFlags(cmd *cobra.Command) func() (*engine.Mind, configs.Settings, error) {
 	settings, open := settingsFlags(cmd), modelFlag(cmd)

@@ -22,8 +22,6 @@ import (
 	"continuo/ports/system"
 )
 
-var _ = register(runCommand)
-
 func runCommand() *cobra.Command {
 	return asDaemon(&cobra.Command{
 		Use:   "run",
@@ -96,6 +94,8 @@ func (f *daemonFlags) start(cmd *cobra.Command, screen *terminal.Terminal) (*liv
 
 func (f *daemonFlags) run(cmd *cobra.Command) (err error) {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not end the daemon with notes on
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
 	screen := terminal.New(cmd.ErrOrStderr())
 	session, err := f.start(cmd, screen)
 	if err != nil {
@@ -135,7 +135,7 @@ func (f *daemonFlags) run(cmd *cobra.Command) (err error) {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "ready, in %s mode; Ctrl-C stops\n", status.Settings.Mode)
 	afterwards = append(afterwards, showUntilClosed(screen, session))
-	<-cmd.Context().Done()
+	<-ctx.Done()
 	return nil
 }
 

@@ -10,8 +10,6 @@ import (
 	"continuo/daemon/terminal"
 )
 
-var _ = register(settingsCommand)
-
 func settingsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "settings",

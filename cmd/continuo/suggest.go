@@ -13,8 +13,6 @@ import (
 	"continuo/model/music"
 )
 
-var _ = register(suggestCommand)
-
 type suggestion struct {
 	Rank        int           `json:"rank"`
 	Probability float32       `json:"probability"`

@@ -20,8 +20,6 @@ import (
 	"continuo/ports/corpus"
 )
 
-var _ = register(trainCommand)
-
 type trainOptions struct {
 	selection
 	output, from, arch string
@@ -95,6 +93,9 @@ func (o *trainOptions) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	cmd.PrintErrf("pieces to learn from: %d (%d frames), held out: %d\n", material.pieces, material.Steps, material.held)
+	ctx, stop := untilInterrupted(cmd)
+	defer stop()
+	cmd.SetContext(ctx)
 	plan := o.plan(cmd, &material, start)
 	network, err := o.prepare(cmd, &material, plan, start)
 	if err != nil {

@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"continuo/configs"
 	"continuo/daemon/engine"
 	"continuo/daemon/render"
+	"continuo/model/cores"
 	"continuo/model/dataset"
 	"continuo/model/music"
 	"continuo/model/saved"
@@ -104,22 +103,17 @@ func (j Judge) Run(m *saved.Model, pieces []music.Piece) (Figures, error) {
 			job{configs.Accompany, func(b *bench) { b.accompany(work, nth) }},
 			job{configs.Suggest, func(b *bench) { b.suggest(work, grams()) }})
 	}
-	benches := make([]bench, runtime.GOMAXPROCS(0))
-	var next atomic.Int64
-	var workers sync.WaitGroup
+	benches := make([]bench, cores.Workers(len(jobs)))
 	for i := range benches {
-		workers.Go(func() {
-			b := &benches[i]
-			*b = bench{mind: engine.NewMindIn(m.Network, geometry), settings: j.Settings, sums: map[label]ratio{}}
-			b.settings.Thru = configs.ThruOff
-			for n := int(next.Add(1)) - 1; n < len(jobs); n = int(next.Add(1)) - 1 {
-				if b.mode = jobs[n].mode; j.Modes == nil || slices.Contains(j.Modes, b.mode) {
-					jobs[n].run(b)
-				}
-			}
-		})
+		benches[i] = bench{mind: engine.NewMindIn(m.Network, geometry), settings: j.Settings, sums: map[label]ratio{}}
+		benches[i].settings.Thru = configs.ThruOff
 	}
-	workers.Wait()
+	cores.Each(len(jobs), func(worker, n int) {
+		b := &benches[worker]
+		if b.mode = jobs[n].mode; j.Modes == nil || slices.Contains(j.Modes, b.mode) {
+			jobs[n].run(b)
+		}
+	})
 	total := map[label]ratio{}
 	for _, b := range benches {
 		if b.err != nil {

@@ -1,7 +1,6 @@
 package melody
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -39,7 +38,7 @@ type trainer struct {
 }
 
 // Train fits a model to lines that hold at least one note between them.
-func Train(ctx context.Context, lines []Line, seed uint64) (*Model, error) {
+func Train(lines []Line, seed uint64) *Model {
 	notes := 0
 	for _, line := range lines {
 		notes += len(line.Pitches)
@@ -58,14 +57,11 @@ func Train(ctx context.Context, lines []Line, seed uint64) (*Model, error) {
 	t.optimiser = adam.New(t.all, t.gradient.all)
 	for range epochs {
 		for _, i := range t.random.Perm(len(lines)) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
 			t.read(lines[i])
 		}
 	}
 	t.drain()
-	return m, nil
+	return m
 }
 
 // read adds a line's notes to the pool. The line is out of the library meanwhile,

@@ -2,38 +2,31 @@
 package score
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"continuo/model"
+	"continuo/model/cores"
 	"continuo/model/music"
 )
 
-// Each runs score on every example, on all cores, and returns the results in order.
-func Each[T any](n model.Network, examples []*model.Example, score func(index int, s model.Stream) T) []T {
-	results := make([]T, len(examples))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(examples)) {
-		workers.Go(func() {
-			streams := [...]model.Stream{model.Frames: n.NewStream(model.Frames), model.Changes: n.NewStream(model.Changes)}
-			for i := int(next.Add(1)) - 1; i < len(examples); i = int(next.Add(1)) - 1 {
-				results[i] = score(i, streams[examples[i].Kind])
-			}
-		})
-	}
-	workers.Wait()
+// each runs score on every example, on all cores, and returns the results in order.
+func each[T any](n model.Network, examples []*model.Example, score func(index int, s model.Stream) T) []T {
+	results, streams := make([]T, len(examples)), make([][model.Changes + 1]model.Stream, cores.Workers(len(examples)))
+	cores.Each(len(examples), func(worker, i int) {
+		s := &streams[worker][examples[i].Kind]
+		if *s == nil {
+			*s = n.NewStream(examples[i].Kind)
+		}
+		results[i] = score(i, *s)
+	})
 	return results
 }
 
 // Loss returns the mean of what training minimises, without its side losses.
 func Loss(n model.Network, examples []*model.Example) float64 {
 	var total, steps float64
-	for i, loss := range Each(n, examples, func(i int, s model.Stream) (loss float64) {
+	for i, loss := range each(n, examples, func(i int, s model.Stream) (loss float64) {
 		keys, name := examples[i].Kind.Emphasis()
 		examples[i].Play(s, func(step *model.ExampleStep) {
 			if loss += float64(keys * s.Score(step.Target)); step.Name != music.NoSymbol {
@@ -98,12 +91,9 @@ type tally struct {
 }
 
 // Evaluate scores every step, the first included. Samples are drawn at the given temperature.
-func Evaluate(ctx context.Context, n model.Network, examples []*model.Example, temperature float32, seed uint64) (f Figures, err error) {
+func Evaluate(n model.Network, examples []*model.Example, temperature float32, seed uint64) (f Figures) {
 	var all tally
-	for _, t := range Each(n, examples, func(i int, s model.Stream) tally {
-		if ctx.Err() != nil {
-			return tally{}
-		}
+	for _, t := range each(n, examples, func(i int, s model.Stream) tally {
 		return evaluate(examples[i], s, &model.Draw{Random: rand.New(rand.NewPCG(seed, uint64(i))), Temperature: temperature, Allowed: music.Piano})
 	}) {
 		all.nll += t.nll
@@ -117,7 +107,7 @@ func Evaluate(ctx context.Context, n model.Network, examples []*model.Example, t
 	f.DecodedPooled, f.DecodedEq20 = all.decoded.Percent()
 	f.RepeatPooled, f.RepeatEq20 = all.repeat.Percent()
 	f.RandomPooled, f.RandomEq20 = all.random.Percent()
-	return f, ctx.Err()
+	return f
 }
 
 func evaluate(example *model.Example, s model.Stream, draw *model.Draw) (t tally) {

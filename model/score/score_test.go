@@ -1,7 +1,6 @@
 package score
 
 import (
-	"context"
 	"math"
 	"testing"
 
@@ -32,9 +31,9 @@ func TestFiguresOfAWorkedExample(t *testing.T) {
 		dataset.Roll([]music.Keys{music.KeysOf(60)}, 0), {},
 	}
 	const pooled, eq20, nll = 100 * 5.0 / 14, 100 * (0 + 1 + 0.5 + 0.25 + 1 + 0) / 6, (3 + 0 + 2 + 3 + 0 + 1) / 6.0
-	f, err := Evaluate(t.Context(), &parrot{}, examples, 1, 0)
-	if err != nil || f.Frames != 6 {
-		t.Fatal(f, err)
+	f := Evaluate(&parrot{}, examples, 1, 0)
+	if f.Frames != 6 {
+		t.Fatal(f)
 	}
 	for name, pair := range map[string][2]float64{
 		"nll": {f.NLL, nll}, "loss": {Loss(&parrot{}, examples), nll},
@@ -44,11 +43,6 @@ func TestFiguresOfAWorkedExample(t *testing.T) {
 		if math.Abs(pair[0]-pair[1]) > 1e-9 {
 			t.Errorf("%s is %v, want %v", name, pair[0], pair[1])
 		}
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := Evaluate(ctx, &parrot{}, examples, 1, 0); err == nil {
-		t.Error("an interrupted evaluation gave figures")
 	}
 }
 

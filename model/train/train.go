@@ -6,15 +6,13 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/tphakala/simd/f32"
-	"golang.org/x/sync/errgroup"
 
 	"continuo/model"
+	"continuo/model/cores"
 	"continuo/model/dataset"
 	"continuo/model/score"
 )
@@ -68,7 +66,7 @@ func New(network model.Trainable, data dataset.Set, recipe Recipe) (*Trainer, er
 	for range recipe.Batch / recipe.Shard {
 		t.gradients = append(t.gradients, make([]float32, len(weights)))
 	}
-	for range min(runtime.GOMAXPROCS(0), len(t.gradients)) {
+	for range cores.Workers(len(t.gradients)) {
 		learner, err := network.NewLearner(recipe.Length)
 		if err != nil {
 			return nil, err
@@ -155,23 +153,17 @@ func (t *Trainer) Advance() error {
 	began := time.Now()
 	batch := t.pool[t.Step*t.recipe.Batch%len(t.pool):][:t.recipe.Batch]
 	losses := make([]float32, len(t.gradients))
-	var next atomic.Int64
-	var workers errgroup.Group
-	for _, learner := range t.learners {
-		workers.Go(func() (err error) {
-			for shard := int(next.Add(1)) - 1; shard < len(losses) && err == nil; shard = int(next.Add(1)) - 1 {
-				random := rand.New(rand.NewPCG(t.recipe.Seed, uint64(t.Step*len(losses)+shard)))
-				windows := batch[shard*t.recipe.Shard:][:t.recipe.Shard]
-				for _, window := range windows {
-					t.turnPage(window, random)
-				}
-				clear(t.gradients[shard])
-				losses[shard], err = learner.Learn(windows, t.gradients[shard], random)
-			}
-			return err
-		})
-	}
-	if err := workers.Wait(); err != nil {
+	err := cores.Try(len(losses), func(worker, shard int) (err error) {
+		random := rand.New(rand.NewPCG(t.recipe.Seed, uint64(t.Step*len(losses)+shard)))
+		windows := batch[shard*t.recipe.Shard:][:t.recipe.Shard]
+		for _, window := range windows {
+			t.turnPage(window, random)
+		}
+		clear(t.gradients[shard])
+		losses[shard], err = t.learners[worker].Learn(windows, t.gradients[shard], random)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	frames := 0

@@ -3,7 +3,6 @@
 package corpus
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -45,7 +44,7 @@ type loaded[T any] struct {
 
 // Load is Scan for whole pieces.
 func Load(paths ...string) ([]music.Piece, []Skipped, error) {
-	return Scan(context.Background(), paths, func(e *Entry) (music.Piece, error) { return e.Piece, nil })
+	return Scan(paths, func(e *Entry) (music.Piece, error) { return e.Piece, nil })
 }
 
 // Scan reads MIDI files, folders of them at any depth, and .tar.gz archives, on
@@ -54,10 +53,10 @@ func Load(paths ...string) ([]music.Piece, []Skipped, error) {
 // the same list. Broken files, files with no pitched notes, repeats of the same
 // notes and files that digest refuses are skipped. It is an error if one of
 // paths does not exist, but not if there are no pieces.
-func Scan[T any](ctx context.Context, paths []string, digest func(*Entry) (T, error)) (digests []T, skipped []Skipped, err error) {
+func Scan[T any](paths []string, digest func(*Entry) (T, error)) (digests []T, skipped []Skipped, err error) {
 	firstWith := map[[sha256.Size]byte]string{}
 	for _, root := range paths {
-		files, err := scanRoot(ctx, root, digest)
+		files, err := scanRoot(root, digest)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -76,7 +75,7 @@ func Scan[T any](ctx context.Context, paths []string, digest func(*Entry) (T, er
 	return digests, skipped, nil
 }
 
-func scanRoot[T any](ctx context.Context, root string, digest func(*Entry) (T, error)) ([]*loaded[T], error) {
+func scanRoot[T any](root string, digest func(*Entry) (T, error)) ([]*loaded[T], error) {
 	var files []*loaded[T]
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -84,9 +83,6 @@ func scanRoot[T any](ctx context.Context, root string, digest func(*Entry) (T, e
 		file := &loaded[T]{path: path}
 		files = append(files, file)
 		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
 			var entry *Entry
 			if entry, file.err = readEntry(root, path, read); entry != nil {
 				file.fingerprint = fingerprint(entry.Notes)
@@ -95,7 +91,7 @@ func scanRoot[T any](ctx context.Context, root string, digest func(*Entry) (T, e
 			return nil
 		})
 	})
-	err = errors.Join(err, workers.Wait())
+	_ = workers.Wait() // each file keeps its own error
 	slices.SortStableFunc(files, func(a, b *loaded[T]) int {
 		return strings.Compare(filepath.ToSlash(a.path), filepath.ToSlash(b.path))
 	})

@@ -71,10 +71,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 
 func TestBothRulesLearnWhatNeedsTwoNotesOfContext(t *testing.T) {
 	for _, contrastive := range []bool{false, true} {
-		m, err := Train(t.Context(), [][]music.Pitch{arpeggio}, Options{Order: 3, Contrastive: contrastive})
-		if err != nil {
-			t.Fatal(err)
-		}
+		m := Train([][]music.Pitch{arpeggio}, Options{Order: 3, Contrastive: contrastive})
 		up, down := m.Next([]music.Pitch{60, 64})[67], m.Next([]music.Pitch{67, 64})[60]
 		if up < 0.7 || down < 0.7 {
 			t.Errorf("contrastive %v: chances %v and %v", contrastive, up, down)

@@ -1,7 +1,6 @@
 package drbm
 
 import (
-	"context"
 	"math/rand/v2"
 
 	"github.com/tphakala/simd/f32"
@@ -59,7 +58,7 @@ type trainer struct {
 }
 
 // Train fits a machine to lines that hold at least one note between them.
-func Train(ctx context.Context, lines [][]music.Pitch, o Options) (*Machine, error) {
+func Train(lines [][]music.Pitch, o Options) *Machine {
 	var windows []window
 	var heard music.Keys
 	for i, line := range lines {
@@ -93,13 +92,10 @@ func Train(ctx context.Context, lines [][]music.Pitch, o Options) (*Machine, err
 			t.discriminate()
 		}
 		if (seen+1)%r.batch == 0 {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
 			optimiser.Step(r.rate*adam.Rate(done), shrink)
 		}
 	}
-	return t.Machine, nil
+	return t.Machine
 }
 
 func newTrainer(o Options, heard music.Keys, spread float32) *trainer {

@@ -1,11 +1,11 @@
 package study
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"continuo/model/cores"
 	"continuo/model/modelfile"
 )
 
@@ -33,11 +33,11 @@ func (all predictors) scores(t *Tune) []float64 {
 }
 
 // TrainClassifier learns to tell the tunes' origins apart.
-func TrainClassifier(ctx context.Context, tunes []Tune, o Options) (*Classifier, error) {
+func TrainClassifier(tunes []Tune, o Options) (*Classifier, error) {
 	if err := checkClasses(tunes, o); err != nil {
 		return nil, err
 	}
-	return trainClassifier(ctx, tunes, o)
+	return trainClassifier(tunes, o), nil
 }
 
 func checkClasses(tunes []Tune, o Options) error {
@@ -50,18 +50,14 @@ func checkClasses(tunes []Tune, o Options) error {
 	return nil
 }
 
-func trainClassifier(ctx context.Context, tunes []Tune, o Options) (c *Classifier, err error) {
-	c = &Classifier{Classes: Origins(tunes)}
+func trainClassifier(tunes []Tune, o Options) *Classifier {
+	classes := Origins(tunes)
 	if o.Arch == Best {
-		c.judge, err = trainPanel(ctx, tunes, c.Classes)
-		return c, err
+		return &Classifier{classes, trainPanel(tunes, classes)}
 	}
-	all := make(predictors, len(c.Classes))
-	c.judge = all
-	return c, each(ctx, len(all), func(ctx context.Context, class int) (err error) {
-		all[class], err = Train(ctx, from(tunes, c.Classes[class]), o)
-		return err
-	})
+	all := make(predictors, len(classes))
+	cores.Each(len(all), func(_, class int) { all[class] = train(from(tunes, classes[class]), o) })
+	return &Classifier{classes, all}
 }
 
 // Verdict is the class of one tune, with each class's probability.
@@ -127,20 +123,16 @@ func Confuse(classes []string, tunes []Tune, verdicts []Verdict) *Confusion {
 }
 
 // CrossClassify judges each tune with a classifier trained on the other folds.
-func CrossClassify(ctx context.Context, tunes []Tune, o Options) (*Confusion, error) {
+func CrossClassify(tunes []Tune, o Options) (*Confusion, error) {
 	if err := checkClasses(tunes, o); err != nil {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(tunes))
-	err := eachFold(ctx, tunes, true, func(ctx context.Context, training []Tune, tested []int) error {
-		c, err := trainClassifier(ctx, training, o)
-		if err != nil {
-			return err
-		}
+	err := eachFold(tunes, true, func(training []Tune, tested []int) {
+		c := trainClassifier(training, o)
 		for _, i := range tested {
 			verdicts[i] = c.Classify(&tunes[i])
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, err

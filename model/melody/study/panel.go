@@ -1,7 +1,6 @@
 package study
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -71,7 +70,7 @@ type trial struct {
 	opinions [][]float64
 }
 
-func trainPanel(ctx context.Context, tunes []Tune, classes []string) (*panel, error) {
+func trainPanel(tunes []Tune, classes []string) *panel {
 	readings := make([][]reading, len(classes))
 	for i := range tunes {
 		class := slices.Index(classes, tunes[i].Origin)
@@ -84,16 +83,13 @@ func trainPanel(ctx context.Context, tunes []Tune, classes []string) (*panel, er
 			continue // nothing would be left to recognise it by
 		}
 		for _, r := range readings[class] {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
 			p.count(class, r, (*ngram.Counts).Remove)
 			trials = append(trials, trial{class, p.opinions(r)})
 			p.count(class, r, (*ngram.Counts).Add)
 		}
 	}
 	p.fit(trials)
-	return p, nil
+	return p
 }
 
 // fit is logistic regression on the trials. A prior holds the views' weights near

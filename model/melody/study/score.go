@@ -1,12 +1,10 @@
 package study
 
 import (
-	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"continuo/model/cores"
 )
 
 // SetScore is the cross-entropy of the tunes of one origin, in bits a note.
@@ -32,31 +30,24 @@ func surprise(p Predictor, t *Tune, origin string) (bits float64) {
 }
 
 // Evaluate scores a trained predictor.
-func Evaluate(ctx context.Context, p Predictor, tunes []Tune) (Score, error) {
+func Evaluate(p Predictor, tunes []Tune) Score {
 	bits := make([]float64, len(tunes))
-	err := each(ctx, len(tunes), func(_ context.Context, i int) error {
-		bits[i] = surprise(p, &tunes[i], tunes[i].Origin)
-		return nil
-	})
-	return total(tunes, bits), err
+	cores.Each(len(tunes), func(_, i int) { bits[i] = surprise(p, &tunes[i], tunes[i].Origin) })
+	return total(tunes, bits)
 }
 
 // CrossValidate scores each tune with a predictor trained on the other folds: of
 // its own origin, or of every origin for Best unless o.Separate is set.
-func CrossValidate(ctx context.Context, tunes []Tune, o Options) (Score, error) {
+func CrossValidate(tunes []Tune, o Options) (Score, error) {
 	if err := o.check(tunes); err != nil {
 		return Score{}, err
 	}
 	bits := make([]float64, len(tunes))
-	err := eachFold(ctx, tunes, o.Pooled(), func(ctx context.Context, training []Tune, tested []int) error {
-		p, err := Train(ctx, training, o)
-		if err != nil {
-			return err
-		}
+	err := eachFold(tunes, o.Pooled(), func(training []Tune, tested []int) {
+		p := train(training, o)
 		for _, i := range tested {
 			bits[i] = surprise(p, &tunes[i], tunes[i].Origin)
 		}
-		return nil
 	})
 	return total(tunes, bits), err
 }
@@ -82,7 +73,7 @@ func total(tunes []Tune, bits []float64) (score Score) {
 
 // eachFold calls run with the indices of each fold's tunes and with the tunes of
 // the other folds. Unless pooled, each origin has runs of its own.
-func eachFold(ctx context.Context, tunes []Tune, pooled bool, run func(ctx context.Context, training []Tune, tested []int) error) error {
+func eachFold(tunes []Tune, pooled bool, run func(training []Tune, tested []int)) error {
 	type fold struct {
 		origin string
 		number int
@@ -107,23 +98,9 @@ func eachFold(ctx context.Context, tunes []Tune, pooled bool, run func(ctx conte
 			return fmt.Errorf("cross-validation needs melodies in two folds or more, and %q has them in one", tunes[tested[f][0]].Origin)
 		}
 	}
-	return each(ctx, len(folds), func(ctx context.Context, i int) error {
+	cores.Each(len(folds), func(_, i int) {
 		f := folds[i]
-		return run(ctx, Where(tunes, func(t *Tune) bool { return foldOf(t).origin == f.origin && t.Fold != f.number }), tested[f])
+		run(Where(tunes, func(t *Tune) bool { return foldOf(t).origin == f.origin && t.Fold != f.number }), tested[f])
 	})
-}
-
-// each does count jobs on all cores, and stops at the first error.
-func each(ctx context.Context, count int, job func(ctx context.Context, i int) error) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range count {
-		workers.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return job(ctx, i)
-		})
-	}
-	return workers.Wait()
+	return nil
 }

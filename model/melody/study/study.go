@@ -2,7 +2,6 @@
 package study
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -115,10 +114,14 @@ type Predictor interface {
 }
 
 // Train fits one predictor to all the tunes.
-func Train(ctx context.Context, tunes []Tune, o Options) (Predictor, error) {
+func Train(tunes []Tune, o Options) (Predictor, error) {
 	if err := o.check(tunes); err != nil {
 		return nil, err
 	}
+	return train(tunes, o), nil
+}
+
+func train(tunes []Tune, o Options) Predictor {
 	lines, pitches := make([]melody.Line, len(tunes)), make([][]music.Pitch, len(tunes))
 	for i := range tunes {
 		pitches[i] = tunes[i].pitches()
@@ -126,13 +129,11 @@ func Train(ctx context.Context, tunes []Tune, o Options) (Predictor, error) {
 	}
 	switch o.Arch {
 	case DRBM:
-		machine, err := drbm.Train(ctx, pitches, o.Options)
-		return Machine{machine}, err
+		return Machine{drbm.Train(pitches, o.Options)}
 	case NGram:
-		return newPitchGrams(lines, o.Order), nil
+		return newPitchGrams(lines, o.Order)
 	}
-	model, err := melody.Train(ctx, lines, o.Seed)
-	return best{model}, err
+	return best{melody.Train(lines, o.Seed)}
 }
 
 // Builtin returns the shipped predictor.

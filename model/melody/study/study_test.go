@@ -1,8 +1,6 @@
 package study
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -59,16 +57,16 @@ func reread(s stored) *modelfile.File { return must(modelfile.Decode(must(s.File
 func TestPredictors(t *testing.T) {
 	for _, arch := range archs {
 		t.Run(string(arch), func(t *testing.T) {
-			p := must(Train(t.Context(), twoOrigins, options(arch)))
-			score := must(Evaluate(t.Context(), p, twoOrigins))
+			p := must(Train(twoOrigins, options(arch)))
+			score := Evaluate(p, twoOrigins)
 			if score.CrossEntropy > 1.6 {
 				t.Errorf("%v bits on walks of one bit a note", score.CrossEntropy)
 			}
 			for name, again := range map[string]Predictor{
 				"saved and loaded": must(LoadPredictor(reread(p))),
-				"trained again":    must(Train(t.Context(), twoOrigins, options(arch))),
+				"trained again":    must(Train(twoOrigins, options(arch))),
 			} {
-				if diff := cmp.Diff(score, must(Evaluate(t.Context(), again, twoOrigins))); diff != "" {
+				if diff := cmp.Diff(score, Evaluate(again, twoOrigins)); diff != "" {
 					t.Error(name, diff)
 				}
 			}
@@ -79,7 +77,7 @@ func TestPredictors(t *testing.T) {
 func TestOneNoteIsEnoughForFiniteAnswers(t *testing.T) {
 	for _, arch := range archs {
 		for _, only := range []music.Pitch{0, 127} {
-			follower := must(Train(t.Context(), []Tune{tuneOf(1, only)}, options(arch))).Follow("unknown")
+			follower := must(Train([]Tune{tuneOf(1, only)}, options(arch))).Follow("unknown")
 			for _, p := range []music.Pitch{127, 0, 60, 0, 1} {
 				var sum float32
 				for _, chance := range follower.Next() {
@@ -106,7 +104,7 @@ func TestCrossValidationCannotPredictNoise(t *testing.T) {
 		noise[i].Fold = i % 2
 	}
 	for _, arch := range archs {
-		if score := must(CrossValidate(t.Context(), noise, options(arch))); score.CrossEntropy < 3.9 || score.Sets[0].Notes != 120 {
+		if score := must(CrossValidate(noise, options(arch))); score.CrossEntropy < 3.9 || score.Sets[0].Notes != 120 {
 			t.Errorf("%s on noise of four bits a note: %+v", arch, score)
 		}
 	}
@@ -114,11 +112,11 @@ func TestCrossValidationCannotPredictNoise(t *testing.T) {
 
 func TestClassifiers(t *testing.T) {
 	for _, arch := range archs {
-		confusion := must(CrossClassify(t.Context(), twoOrigins, options(arch)))
+		confusion := must(CrossClassify(twoOrigins, options(arch)))
 		if diff := cmp.Diff(&Confusion{[]string{"steps", "leaps"}, [][]int{{6, 0}, {0, 6}}, 100, 100}, confusion); diff != "" {
 			t.Error(arch, diff)
 		}
-		c := must(TrainClassifier(t.Context(), twoOrigins, options(arch)))
+		c := must(TrainClassifier(twoOrigins, options(arch)))
 		short := tuneOf(0, 3)
 		want := c.Classify(&short)
 		if diff := cmp.Diff(want, must(LoadClassifier(reread(c))).Classify(&short)); diff != "" {
@@ -129,26 +127,19 @@ func TestClassifiers(t *testing.T) {
 
 func TestBestClassifierHearsRhythm(t *testing.T) {
 	tunes := append(walks("slow", 2, 1), walks("quick", 2, 0.25)...)
-	if confusion := must(CrossClassify(t.Context(), tunes, options(Best))); confusion.Accuracy < 100 {
+	if confusion := must(CrossClassify(tunes, options(Best))); confusion.Accuracy < 100 {
 		t.Errorf("%+v", confusion)
 	}
 }
 
 func TestErrorsNameTheCause(t *testing.T) {
-	_, oneFold := CrossValidate(t.Context(), twoOrigins[:1], options(NGram))
-	_, oneClass := TrainClassifier(t.Context(), twoOrigins[:6], options(Best))
+	_, oneFold := CrossValidate(twoOrigins[:1], options(NGram))
+	_, oneClass := TrainClassifier(twoOrigins[:6], options(Best))
 	_, notClassifier := LoadClassifier(Builtin().File())
 	_, notMelody := LoadPredictor(&modelfile.File{Arch: "lanes"})
 	for want, err := range map[string]error{"two folds": oneFold, "two classes": oneClass, "--classifier": notClassifier, "lanes": notMelody} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want mention of %q", err, want)
-		}
-	}
-	stopped, stop := context.WithCancel(t.Context())
-	stop()
-	for _, arch := range []Arch{DRBM, Best} {
-		if _, err := Train(stopped, twoOrigins, options(arch)); !errors.Is(err, context.Canceled) {
-			t.Errorf("%s after an interrupt: %v", arch, err)
 		}
 	}
 }
@@ -183,7 +174,7 @@ func FuzzLoad(f *testing.F) {
 	var models []stored
 	few := []Tune{twoOrigins[0], twoOrigins[6]}
 	for _, arch := range archs {
-		models = append(models, must(Train(f.Context(), few, options(arch))), must(TrainClassifier(f.Context(), few, options(arch))))
+		models = append(models, must(Train(few, options(arch))), must(TrainClassifier(few, options(arch))))
 	}
 	for i := range models {
 		f.Add(uint(i), uint(0), float32(1e9))
