@@ -77,15 +77,6 @@ func Between(before, after *Settings) *Change {
 	return c
 }
 
-// Set changes one setting, or nothing if there is an error.
-func (s *Settings) Set(name, text string) error {
-	var c Change
-	if err := c.Set(name, text); err != nil {
-		return err
-	}
-	return c.Apply(s)
-}
-
 // TextOf returns a value from TOML, JSON or OSC as the text that Set reads. A list becomes words.
 func TextOf(value any) string {
 	switch v := value.(type) {

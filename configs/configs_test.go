@@ -11,6 +11,11 @@ import (
 	"continuo/model/testkit/manual"
 )
 
+func set(s *configs.Settings, name, text string) error {
+	var c configs.Change
+	return errors.Join(c.Set(name, text), c.Apply(s))
+}
+
 func valueOf(t *testing.T, s *configs.Settings, name string) string {
 	t.Helper()
 	row, err := configs.Find(name)
@@ -32,7 +37,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 		{"vector", strings.Repeat("0.5,", 50), strings.TrimSpace(strings.Repeat("0.5 ", 50))},
 	} {
 		s := configs.Defaults()
-		if err := s.Set(c[0], c[1]); err != nil {
+		if err := set(&s, c[0], c[1]); err != nil {
 			t.Errorf("%s=%s: %v", c[0], c[1], err)
 		} else if got := valueOf(t, &s, c[0]); got != c[2] {
 			t.Errorf("%s=%s gave %s, want %s", c[0], c[1], got, c[2])
@@ -49,7 +54,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"vector", "1 2 3", "50 numbers"}, {"vector", strings.Repeat("Inf ", 50), "50 numbers"}, {"mode", "\x1b[2J", `\x1b[2J`},
 	} {
 		s := configs.Defaults()
-		if err := s.Set(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) || s != configs.Defaults() {
+		if err := set(&s, c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) || s != configs.Defaults() {
 			t.Errorf("%s=%q: got %v, want %q and no change", c[0], c[1], err, c[2])
 		}
 	}
@@ -63,7 +68,7 @@ func TestAKnobReachesOnlyValuesThatCanBeTyped(t *testing.T) {
 				t.Fatalf("turning %s allocates", row.Name)
 			}
 			typed, text := *turned, row.Format(turned)
-			if err := typed.Set(row.Name, text); err != nil || row.Format(&typed) != text {
+			if err := set(&typed, row.Name, text); err != nil || row.Format(&typed) != text {
 				t.Fatalf("%s at %d is %s, which reads back as %s, %v", row.Name, value, text, row.Format(&typed), err)
 			}
 			seen[text] = true
@@ -156,10 +161,10 @@ func FuzzSet(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, i uint8, text string) {
 		row, s := configs.Table[int(i)%len(configs.Table)], configs.Defaults()
-		if s.Set(row.Name, text) != nil {
+		if set(&s, row.Name, text) != nil {
 			return
 		}
-		if again := s; again.Set(row.Name, row.Format(&s)) != nil {
+		if again := s; set(&again, row.Name, row.Format(&s)) != nil {
 			t.Errorf("%s=%q is shown as %q, which is refused", row.Name, text, row.Format(&s))
 		}
 	})

@@ -5,12 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"continuo/configs"
-	"continuo/daemon/demo"
-	"continuo/daemon/live"
-	"continuo/daemon/render"
 	"continuo/model/music"
 )
 
@@ -22,46 +18,6 @@ type command struct {
 	Keys, To []music.Pitch
 	Velocity uint8
 	On       bool
-}
-
-// hands plays for a page, and remembers what is down so that it can be let go when the page goes.
-type hands struct {
-	session *live.Session
-	keys    music.Keys
-	pedal   bool
-}
-
-func (h *hands) play(m music.Message) error {
-	switch {
-	case m.StartsNote():
-		h.keys = h.keys.With(m.Pitch())
-	case m.EndsNote():
-		h.keys = h.keys.Without(m.Pitch())
-	default:
-		h.pedal = m.SwitchedOn()
-	}
-	return h.session.Play(m)
-}
-
-func (h *hands) strike(keys music.Keys, velocity uint8) (err error) {
-	for pitch := range keys.All() {
-		err = h.play(music.NoteOn(0, pitch, min(velocity, 127)))
-	}
-	return err
-}
-
-func (h *hands) setPedal(down bool) error {
-	if down {
-		return h.play(music.Control(0, music.ControlSustain, 127))
-	}
-	return h.play(music.Control(0, music.ControlSustain, 0))
-}
-
-// letGo can fail only after the session has closed, which releases everything.
-func (h *hands) letGo() {
-	if _ = h.strike(h.keys, 0); h.pedal {
-		_ = h.setPedal(false)
-	}
 }
 
 // obeyer carries out one page's commands.
@@ -155,35 +111,4 @@ func (o *obeyer) drag(from, to music.Keys) error {
 		return err
 	}
 	return o.session.Change(&change)
-}
-
-func (o *obeyer) startDemo(page context.Context) {
-	ctx, cancel := context.WithCancel(page)
-	done := make(chan struct{})
-	o.stopDemo = func() {
-		cancel()
-		<-done
-	}
-	go func() {
-		defer close(done)
-		// A page that cannot be told has gone, and its other goroutines notice.
-		_ = o.send(page, object{"type": "demo", "on": true})
-		playDemo(ctx, o.session)
-		_ = o.send(page, object{"type": "demo", "on": false})
-	}()
-}
-
-// playDemo keeps time here, since a browser slows the timers of a hidden tab.
-func playDemo(ctx context.Context, session *live.Session) {
-	piece := music.Piece{Notes: demo.Phrase()}
-	if settings, err := session.Settings(); err == nil && settings.Mode == configs.Accompany {
-		piece.Notes = demo.Melody()
-	}
-	player, start := hands{session: session}, time.Now()
-	defer player.letGo()
-	for _, m := range render.FileOf(&piece, demo.Tempo).Messages() {
-		if !sleep(ctx, m.At-time.Since(start)) || player.play(m.Message) != nil {
-			return
-		}
-	}
 }

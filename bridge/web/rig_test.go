@@ -17,7 +17,6 @@ import (
 
 	"continuo/daemon/demo"
 	"continuo/daemon/live"
-	"continuo/daemon/render"
 	"continuo/model/atlas"
 	"continuo/model/music"
 	"continuo/model/saved"
@@ -166,7 +165,7 @@ func (v *visitor) await(kind, text string) object {
 
 // song is the demo phrase, on a track with markup for a name.
 func song(t *testing.T) []byte {
-	file := render.FileOf(&music.Piece{Notes: demo.Phrase()}, demo.Tempo)
+	file := midifile.FromPiece(&music.Piece{Notes: demo.Phrase()}, demo.Tempo)
 	file.Tracks = append(file.Tracks, midifile.Track{Events: []midifile.Event{midifile.Meta(0, midifile.MetaTrackName, markup)}})
 	data, err := file.Bytes()
 	check(t, err)

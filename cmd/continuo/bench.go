@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/daemon/bench"
+	"continuo/model/saved"
 )
 
 func benchCommand() *cobra.Command {
@@ -28,4 +29,31 @@ func benchCommand() *cobra.Command {
 			fmt.Sprintf("training: %.0f frames a second\n", f.Train), *seed)
 	}
 	return cmd
+}
+
+// reportBench adds the contest between the devices, under --device gpu.
+func reportBench(cmd *cobra.Command, f bench.Figures, text string, seed uint64) error {
+	if deviceAsked(cmd) != "gpu" {
+		return report(cmd, f, text)
+	}
+	c, err := openCard()
+	if err != nil {
+		return err
+	}
+	m, err := saved.Open(saved.Default)
+	if err != nil {
+		return err
+	}
+	heats, err := bench.FullContest.Run(m, seed, func(n saved.Network) (saved.Network, error) { return c.place(n, true) })
+	if err != nil {
+		return err
+	}
+	if err := c.err(); err != nil {
+		return fmt.Errorf("the GPU failed, so its figures would be the CPU's: %w", err)
+	}
+	return report(cmd, struct {
+		bench.Figures
+		GPU     string      `json:"gpu"`
+		Contest bench.Heats `json:"contest"`
+	}{f, c.name, heats}, fmt.Sprintf("%s\n%s\n%v", text, c.name, heats))
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/configs"
-	"continuo/daemon/bench"
 	"continuo/model/saved"
 )
 
@@ -67,31 +66,4 @@ func placer(cmd *cobra.Command) func(saved.Network) saved.Network {
 		}
 		return placed
 	}
-}
-
-// reportBench adds the contest between the devices, under --device gpu.
-func reportBench(cmd *cobra.Command, f bench.Figures, text string, seed uint64) error {
-	if deviceAsked(cmd) != "gpu" {
-		return report(cmd, f, text)
-	}
-	c, err := openCard()
-	if err != nil {
-		return err
-	}
-	m, err := saved.Open(saved.Default)
-	if err != nil {
-		return err
-	}
-	heats, err := bench.FullContest.Run(m, seed, func(n saved.Network) (saved.Network, error) { return c.place(n, true) })
-	if err != nil {
-		return err
-	}
-	if err := c.err(); err != nil {
-		return fmt.Errorf("the GPU failed, so its figures would be the CPU's: %w", err)
-	}
-	return report(cmd, struct {
-		bench.Figures
-		GPU     string      `json:"gpu"`
-		Contest bench.Heats `json:"contest"`
-	}{f, c.name, heats}, fmt.Sprintf("%s\n%s\n%v", text, c.name, heats))
 }

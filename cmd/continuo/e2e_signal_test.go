@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -27,16 +26,9 @@ func TestE2EEachSignalReleasesTheNotes(t *testing.T) {
 }
 
 func TestE2ECtrlCEndsALongCommand(t *testing.T) {
-	binary := builtBinary(t)
-	t.Chdir(t.TempDir())
-	rig.Run(t, binary, "demo")
-	// The broken file is reported once the command is under way.
-	if err := os.WriteFile("broken.mid", nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	p := rig.Start(t, binary, "eval", ".", "--musical")
-	p.Await("skipped")
-	if p.Signal(syscall.SIGINT); p.Wait(time.Minute) || strings.Contains(p.Output(), "likelihood") {
+	p := rig.Start(t, builtBinary(t), "bench") // which takes five seconds
+	time.Sleep(500 * time.Millisecond)
+	if p.Signal(syscall.SIGINT); p.Wait(time.Minute) {
 		t.Errorf("it ran on to its end:\n%s", p.Output())
 	}
 }

@@ -5,6 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"continuo/configs"
+	"continuo/daemon/engine"
+	"continuo/ports/midifile"
 )
 
 // checkOutput refuses, before any work is done, an output that cannot be written or is one of the inputs.
@@ -23,4 +29,35 @@ func checkOutput(output string, inputs ...string) error {
 		return fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// fileJob makes one MIDI file from another, with a report as a value and as text.
+type fileJob func(*midifile.File, *engine.Mind, configs.Settings) (output *midifile.File, value any, text string, err error)
+
+func fileCommand(cmd *cobra.Command, job fileJob) *cobra.Command {
+	player, path := playerFlags(cmd), cmd.Flags().StringP("output", "o", "", "the MIDI `FILE` to write")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := checkOutput(*path, args[0], cmd.Flag("model").Value.String()); err != nil {
+			return err
+		}
+		input, err := midifile.ReadFile(args[0])
+		if err != nil {
+			return err
+		}
+		mind, settings, err := player()
+		if err != nil {
+			return err
+		}
+		output, value, text, err := job(input, mind, settings)
+		if err == nil {
+			err = output.WriteFile(*path)
+		}
+		if err != nil {
+			return err
+		}
+		return report(cmd, value, fmt.Sprintf("%swrote %s\n", text, *path))
+	}
+	return cmd
 }

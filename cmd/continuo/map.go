@@ -11,6 +11,7 @@ import (
 	"continuo/bridge/web/chart"
 	"continuo/model/atlas"
 	"continuo/model/music"
+	"continuo/ports/corpus"
 	"continuo/ports/midifile"
 )
 
@@ -71,6 +72,9 @@ func pieceToMap(args []string) (*music.Piece, error) {
 	file, err := midifile.ReadFile(args[0])
 	if err != nil {
 		return nil, err
+	}
+	if err := corpus.CheckLength(file); err != nil {
+		return nil, fmt.Errorf("%s: %w", args[0], err)
 	}
 	piece := file.Piece(filepath.Base(args[0]))
 	if len(piece.Notes) == 0 {

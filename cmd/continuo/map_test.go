@@ -28,3 +28,21 @@ func TestMapRefusesBeforeItWorks(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCommandChokesOnAFileOfEndlessBeats(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// One note of 268 million beats, a microsecond each.
+	const file = "MThd\x00\x00\x00\x06\x00\x00\x00\x01\x00\x01MTrk\x00\x00\x00\x16" +
+		"\x00\xff\x51\x03\x00\x00\x01\x00\x90\x3c\x40\xff\xff\xff\x7f\x80\x3c\x00\x00\xff\x2f\x00"
+	if err := os.WriteFile("in.mid", []byte(file), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := command(t, "map", "in.mid"); err == nil || !strings.Contains(err.Error(), "limit of 216000 beats") {
+		t.Error(err)
+	}
+	for _, line := range []string{"render", "reharmonise", "melody continue"} { // which go by its time
+		if _, err := command(t, strings.Fields(line+" in.mid -o out.mid")...); err != nil {
+			t.Error(line, err)
+		}
+	}
+}

@@ -84,7 +84,7 @@ func (f *melodyFlags) options() (study.Options, error) {
 }
 
 // load reads the melodies, and names the files it skipped on standard error.
-func (f *melodyFlags) load(cmd *cobra.Command, paths []string) (all []study.Tune, err error) {
+func (f *melodyFlags) load(cmd *cobra.Command, paths []string) (all []music.Tune, err error) {
 	split := slices.Index(music.SplitNames[:], strings.ToLower(f.split))
 	if f.split != "" && split < 0 {
 		return nil, fmt.Errorf("--split is train, valid or test, not %q", f.split)
@@ -98,7 +98,7 @@ func (f *melodyFlags) load(cmd *cobra.Command, paths []string) (all []study.Tune
 	}
 	for _, t := range found {
 		if split < 0 || t.Split() == music.Split(split) {
-			all = append(all, study.Tune(t))
+			all = append(all, t)
 		}
 	}
 	if len(all) == 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/model/melody/study"
+	"continuo/model/music"
 	"continuo/ports/tunes"
 )
 
@@ -50,7 +51,7 @@ func (f *melodyClassification) run(cmd *cobra.Command, paths []string) error {
 		f.without = []string{"chorales"} // the published task is folk songs only
 		cmd.PrintErrln(`leaving out chorales; --without "" keeps them`)
 	}
-	all = study.Where(all, func(t *study.Tune) bool { return !slices.Contains(f.without, t.Origin) })
+	all = study.Where(all, func(t *music.Tune) bool { return !slices.Contains(f.without, t.Origin) })
 	if f.model != "" {
 		return f.judge(cmd, all)
 	}
@@ -74,7 +75,7 @@ func (f *melodyClassification) run(cmd *cobra.Command, paths []string) error {
 }
 
 // judge adds the confusion matrix when every melody's origin is one of the classes.
-func (f *melodyClassification) judge(cmd *cobra.Command, all []study.Tune) error {
+func (f *melodyClassification) judge(cmd *cobra.Command, all []music.Tune) error {
 	classifier, err := openMelodyModel(f.model, study.LoadClassifier)
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	tune := study.Tune{Piece: file.Piece(args[0])}
+	tune := music.Tune{Piece: file.Piece(args[0])}
 	if tune.Notes, err = tunes.Line(tune.Notes, f.track); err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
@@ -74,7 +74,7 @@ func (f *melodyContinuation) run(cmd *cobra.Command, args []string) error {
 		fmt.Sprintf("Added %d notes to track %d: %v\n", len(more), track, pitches))
 }
 
-func (f *melodyContinuation) predictor(tune study.Tune) (study.Predictor, error) {
+func (f *melodyContinuation) predictor(tune music.Tune) (study.Predictor, error) {
 	o, err := f.options()
 	if err != nil {
 		return nil, err
@@ -83,5 +83,5 @@ func (f *melodyContinuation) predictor(tune study.Tune) (study.Predictor, error)
 		return openPredictor(f.model)
 	}
 	o.Transpose = false // one melody is too little to find its key again
-	return study.Train([]study.Tune{tune}, o)
+	return study.Train([]music.Tune{tune}, o)
 }

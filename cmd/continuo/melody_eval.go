@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/model/melody/study"
+	"continuo/model/music"
 )
 
 type melodyEvaluation struct {
@@ -68,7 +69,7 @@ func (f *melodyEvaluation) run(cmd *cobra.Command, paths []string) error {
 	return reportMelodyScores(cmd, scores...)
 }
 
-func (f *melodyEvaluation) scoreModel(cmd *cobra.Command, all []study.Tune) error {
+func (f *melodyEvaluation) scoreModel(cmd *cobra.Command, all []music.Tune) error {
 	predictor, err := openPredictor(f.model)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"image/png"
 	"os"
@@ -31,16 +30,9 @@ type melodyReport struct {
 	Pitches      []music.Pitch
 }
 
-func melodyJSON(t *testing.T, line string, more ...string) (r melodyReport) {
+func melodyJSON(t *testing.T, line string, more ...string) melodyReport {
 	t.Helper()
-	out, err := runMelody(t, line+" --json", more...)
-	if err == nil {
-		err = json.Unmarshal([]byte(out), &r)
-	}
-	if err != nil {
-		t.Fatal(line, err)
-	}
-	return r
+	return commandJSON[melodyReport](t, append(strings.Fields("melody "+line), more...)...)
 }
 
 // inMelodyFolders moves to a folder that holds steps/0.mid to 2.mid, and leaps/ likewise.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/model/melody/study"
+	"continuo/model/music"
 	"continuo/ports/tunes"
 )
 
@@ -77,7 +78,7 @@ func (f *melodyTraining) run(cmd *cobra.Command, paths []string) error {
 		fmt.Sprintf("Trained %s on %d melodies (%d notes) from %q.\n", o.Arch, len(all), notes, origins))
 }
 
-func (f *melodyTraining) train(all []study.Tune, o study.Options) error {
+func (f *melodyTraining) train(all []music.Tune, o study.Options) error {
 	if f.classifier {
 		classifier, err := study.TrainClassifier(all, o)
 		if err != nil {

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"continuo/daemon/demo"
-	"continuo/daemon/render"
 	"continuo/model/music"
 	"continuo/ports/midifile"
 )
@@ -44,7 +43,7 @@ func commandJSON[T any](t *testing.T, arguments ...string) (value T) {
 
 func inFolderWithPhrase(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := render.FileOf(&music.Piece{Notes: demo.Phrase()}, demo.Tempo).WriteFile("in.mid"); err != nil {
+	if err := midifile.FromPiece(&music.Piece{Notes: demo.Phrase()}, demo.Tempo).WriteFile("in.mid"); err != nil {
 		t.Fatal(err)
 	}
 }

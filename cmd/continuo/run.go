@@ -55,10 +55,6 @@ func asDaemon(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func configFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("config", configs.DefaultPath(), "the config `FILE`")
-}
-
 // within returns a path in one of the user's folders, or "" if there is no such folder.
 func within(folder func() (string, error), parts ...string) string {
 	root, err := folder()

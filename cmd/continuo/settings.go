@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/configs"
-	"continuo/model/saved"
 )
 
 // settingsFlags adds --set, --preset and --seed. The result lays them over the defaults.
@@ -48,25 +47,6 @@ func changeFlags(cmd *cobra.Command) func(configs.Presets) (*configs.Change, err
 	}
 }
 
-// modelFlag adds --model and --device. The result opens the model.
-func modelFlag(cmd *cobra.Command) func() (*saved.Model, error) {
-	asked := modelPathFlag(cmd)
-	return func() (*saved.Model, error) {
-		path, err := asked()
-		if err != nil {
-			return nil, err
-		}
-		m, err := saved.Open(path)
-		if err == nil {
-			m.Network, err = onDevice(cmd, m.Network)
-		}
-		return m, err
-	}
-}
-
-// modelPathFlag is modelFlag for a command that opens the model itself.
-func modelPathFlag(cmd *cobra.Command) func() (string, error) {
-	path := cmd.Flags().String("model", "", "a model `FILE` made by 'continuo train' (default: the built-in model)")
-	cmd.Flags().String("device", "auto", "where the model runs: auto, cpu or gpu")
-	return func() (string, error) { return *path, checkDevice(cmd) }
+func configFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("config", configs.DefaultPath(), "the config `FILE`")
 }

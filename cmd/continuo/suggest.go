@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"continuo/daemon/engine"
-	"continuo/daemon/render"
 	"continuo/model/music"
 )
 
@@ -40,7 +39,7 @@ func suggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		e := engine.New(mind, settings, &render.Performance{})
+		e := engine.New(mind, settings, engine.Discard{})
 		for _, chord := range chords {
 			e.Hear(0, chord.Voicing())
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -17,27 +16,13 @@ import (
 	"continuo/ports/midifile"
 )
 
-// learning runs a command line, and returns its standard output.
 func learning(ctx context.Context, stderr io.Writer, line string) (string, error) {
-	var out bytes.Buffer
-	root := rootCommand()
-	root.SetArgs(strings.Fields(line))
-	root.SetOut(&out)
-	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
-	return out.String(), err
+	return execute(ctx, stderr, strings.Fields(line))
 }
 
-func learningJSON(t *testing.T, line string) (r map[string]any) {
+func learningJSON(t *testing.T, line string) map[string]any {
 	t.Helper()
-	out, err := learning(t.Context(), io.Discard, line+" --json")
-	if err == nil {
-		err = json.Unmarshal([]byte(out), &r)
-	}
-	if err != nil {
-		t.Fatalf("%s: %v", line, err)
-	}
-	return r
+	return commandJSON[map[string]any](t, strings.Fields(line)...)
 }
 
 // inUntidyFolder makes mine/, with four songs in one odd manner, a copy and a broken file, and rolls.json.

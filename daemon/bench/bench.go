@@ -64,23 +64,18 @@ func Run(m *saved.Model, seed uint64) (f Figures, err error) {
 		return music.RootPosition(music.Class(i*i%7*7%12), []music.Quality{music.Major, music.Minor, music.Dominant7}[i%3]).Voicing()
 	}
 	settings.Mode, settings.Amount = configs.Reharmonise, 1
-	e := engine.New(mind, settings, silent{})
+	e := engine.New(mind, settings, engine.Discard{})
 	e.Quiet = true
 	at := func(i int) time.Duration { return time.Duration(i) * 250 * time.Millisecond }
 	f.Reharmonise = measure(func(i int) { e.Advance(at(i)) }, func(i int) { e.Hold(at(i), chord(i)) })
 
 	settings.Mode = configs.Suggest
-	e = engine.New(mind, settings, silent{})
+	e = engine.New(mind, settings, engine.Discard{})
 	f.Suggest = measure(func(i int) { e.Advance(at(i)) }, func(i int) { e.Hold(at(i), chord(i)) })
 
 	f.Train, err = trainingSpeed(bare, frames)
 	return f, err
 }
-
-type silent struct{}
-
-func (silent) Play(music.Event, engine.Source) bool { return true }
-func (silent) Report(engine.Report)                 {}
 
 // piece is the demo phrase in many keys, so that recall has both repeats and news.
 func piece(random *rand.Rand) (frames []music.Frame) {
@@ -121,8 +116,11 @@ func measure(before, operation func(int)) Timing {
 	}
 	runtime.ReadMemStats(&end)
 	slices.Sort(times)
-	micros := func(percent int) float64 { return float64(times[len(times)*percent/100]) / 1e3 }
-	return Timing{micros(50), micros(99), float64((end.Mallocs - start.Mallocs) / uint64(len(times)))}
+	return Timing{micros(times, 50), micros(times, 99), float64((end.Mallocs - start.Mallocs) / uint64(len(times)))}
+}
+
+func micros(sorted []time.Duration, percentile int) float64 {
+	return float64(sorted[len(sorted)*percentile/100]) / 1e3
 }
 
 func trainingSpeed(network *lanes.Network, frames []music.Frame) (float64, error) {

@@ -107,7 +107,7 @@ func (c Contest) time(operation func(int), rest time.Duration) Spread {
 	}
 	times = times[min(1, len(times)-1):]
 	slices.Sort(times)
-	return Spread{float64(times[len(times)/2]) / 1e3, float64(times[len(times)*99/100]) / 1e3, len(times)}
+	return Spread{micros(times, 50), micros(times, 99), len(times)}
 }
 
 func (heats Heats) String() string {

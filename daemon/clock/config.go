@@ -19,8 +19,6 @@ const (
 	Host
 )
 
-func (s Source) String() string { return [...]string{"auto", "midi", "internal", "follow", "host"}[s] }
-
 // Config holds the clock's settings. The zero value is Auto, at 120 in 4/4.
 type Config struct {
 	Source Source
@@ -61,8 +59,6 @@ const (
 	Stopped
 	Jumped
 )
-
-func (c Change) String() string { return [...]string{"none", "started", "stopped", "jumped"}[c] }
 
 // State says what the clock follows and how far to trust it.
 type State struct {

@@ -88,7 +88,7 @@ func Run(mind *engine.Mind, base configs.Settings) (scenes []Scene, file *midifi
 		if scene.transform == harmony.Darken {
 			settings.Keep = harmony.KeepNone
 		}
-		input := render.FileOf(&music.Piece{Notes: scene.notes}, Tempo)
+		input := midifile.FromPiece(&music.Piece{Notes: scene.notes}, Tempo)
 		performance, err := render.Perform(input, mind, settings)
 		if err != nil {
 			return nil, nil, err
@@ -126,7 +126,7 @@ func chordsOf(p *render.Performance, input *midifile.File, mode configs.Mode) (n
 }
 
 func suggest(mind *engine.Mind, settings configs.Settings) Scene {
-	e, scene := engine.New(mind, settings, &render.Performance{}), Scene{Title: "suggest: after its first three chords", Bar: 1}
+	e, scene := engine.New(mind, settings, engine.Discard{}), Scene{Title: "suggest: after its first three chords", Bar: 1}
 	for _, chord := range chords[:3] {
 		e.Hear(0, music.KeysOf(chord[:]...))
 	}

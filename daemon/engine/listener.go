@@ -138,21 +138,6 @@ func (l *listener) hearChord(e *Engine, keys music.Keys) {
 	}
 }
 
-// looped returns the next chord of the longest loop that has just been played twice running, if there is one.
-func (l *listener) looped() music.Symbol {
-	back := func(n int) music.Symbol { return l.symbols[(l.chords-n)%len(l.symbols)] }
-	for length := min(l.chords, len(l.symbols)) / 2; length >= 3; length-- {
-		n := 1
-		for n <= length && back(n) == back(n+length) {
-			n++
-		}
-		if n > length {
-			return back(length)
-		}
-	}
-	return music.NoSymbol
-}
-
 // Hear adds a chord to the history, silently, as if it had been held for a bar.
 func (e *Engine) Hear(now time.Duration, keys music.Keys) {
 	defer e.survive()

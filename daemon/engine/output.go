@@ -3,7 +3,6 @@ package engine
 import (
 	"time"
 
-	"continuo/daemon/clock"
 	"continuo/model/music"
 )
 
@@ -35,7 +34,7 @@ const (
 	Heard ReportKind = iota
 	// Predicted follows Heard three times: Rank from 1, Chance, Keys and Chord.
 	Predicted
-	// Reharmonised is a chord that was played as Original and From, and sounds as Keys and Chord.
+	// Reharmonised is a chord that was played as Original, and sounds as Keys and Chord.
 	Reharmonised
 	// Accompanied is a new chord of the accompaniment's: Keys and Chord.
 	Accompanied
@@ -61,7 +60,7 @@ type Report struct {
 	At, Until      time.Duration
 	Key            music.Key
 	Keys, Original music.Keys
-	Chord, From    music.Chord
+	Chord          music.Chord
 	Rank           int
 	Chance, Bits   float32
 	Next           music.Pitch
@@ -69,59 +68,11 @@ type Report struct {
 	Fault          any
 }
 
-// Activity is what the engine is doing, which is also why it is silent when it is.
-type Activity uint8
+// Discard is the Output of an engine that is only asked questions, or timed.
+type Discard struct{}
 
-// The activities.
-const (
-	HeardNothing Activity = iota
-	HeardOnlyDrums
-	WaitingForPause
-	WaitingForTurn
-	WaitingForButton
-	WaitingForPlayer
-	WaitingForTransport
-	Answering
-	Reharmonising
-	PassingThrough
-	Accompanying
-	Suggesting
-)
+// Play implements Output.
+func (Discard) Play(music.Event, Source) bool { return true }
 
-func (a Activity) String() string {
-	return [...]string{
-		HeardNothing:        "no notes have arrived yet",
-		HeardOnlyDrums:      "only channel 10 has arrived, and drums are not heard as harmony",
-		WaitingForPause:     "listening; it answers when you pause",
-		WaitingForTurn:      "listening; it answers when your bars are up",
-		WaitingForButton:    "listening; trigger is manual, so it answers on the answer button",
-		WaitingForPlayer:    "waiting for you to play",
-		WaitingForTransport: "clock is midi, and no MIDI clock is running",
-		Answering:           "answering",
-		Reharmonising:       "reharmonising",
-		PassingThrough:      "amount is 0, so notes pass unchanged",
-		Accompanying:        "accompanying",
-		Suggesting:          "suggest mode plays nothing of its own",
-	}[a]
-}
-
-// Status is a snapshot for people.
-type Status struct {
-	Activity  Activity
-	Clock     clock.State
-	Bar, Beat int
-	Key       music.Key
-	Chord     music.Keys // the last one heard
-	Held      music.Keys // under the player's fingers
-	NotesIn   int
-	NotesOut  int
-	Sounding  int // notes that the output has started and not yet ended
-	Thru      bool
-}
-
-// Prediction is a likely next chord.
-type Prediction struct {
-	Chance float32
-	Chord  music.Chord
-	Keys   music.Keys
-}
+// Report implements Output.
+func (Discard) Report(Report) {}

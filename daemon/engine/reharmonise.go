@@ -102,8 +102,8 @@ func (r *reharmoniser) flush(e *Engine) {
 			}
 		}
 	}
-	if from, to := live.Chords(); chose {
-		e.report(Report{Kind: Reharmonised, Original: g.Sounding, From: from, Chord: to, Keys: played.Or(e.playing(g.Keys))})
+	if chose {
+		e.report(Report{Kind: Reharmonised, Original: g.Sounding, Chord: live.Chord(), Keys: played.Or(e.playing(g.Keys))})
 	}
 }
 

@@ -2,8 +2,59 @@ package engine
 
 import (
 	"continuo/configs"
+	"continuo/daemon/clock"
 	"continuo/model/music"
 )
+
+// Activity is what the engine is doing, which is also why it is silent when it is.
+type Activity uint8
+
+// The activities.
+const (
+	HeardNothing Activity = iota
+	HeardOnlyDrums
+	WaitingForPause
+	WaitingForTurn
+	WaitingForButton
+	WaitingForPlayer
+	WaitingForTransport
+	Answering
+	Reharmonising
+	PassingThrough
+	Accompanying
+	Suggesting
+)
+
+func (a Activity) String() string {
+	return [...]string{
+		HeardNothing:        "no notes have arrived yet",
+		HeardOnlyDrums:      "only channel 10 has arrived, and drums are not heard as harmony",
+		WaitingForPause:     "listening; it answers when you pause",
+		WaitingForTurn:      "listening; it answers when your bars are up",
+		WaitingForButton:    "listening; trigger is manual, so it answers on the answer button",
+		WaitingForPlayer:    "waiting for you to play",
+		WaitingForTransport: "clock is midi, and no MIDI clock is running",
+		Answering:           "answering",
+		Reharmonising:       "reharmonising",
+		PassingThrough:      "amount is 0, so notes pass unchanged",
+		Accompanying:        "accompanying",
+		Suggesting:          "suggest mode plays nothing of its own",
+	}[a]
+}
+
+// Status is a snapshot for people.
+type Status struct {
+	Activity  Activity
+	Clock     clock.State
+	Bar, Beat int
+	Key       music.Key
+	Chord     music.Keys // the last one heard
+	Held      music.Keys // under the player's fingers
+	NotesIn   int
+	NotesOut  int
+	Sounding  int // notes that the output has started and not yet ended
+	Thru      bool
+}
 
 // Key returns the key that was asked for, or else the one heard.
 func (e *Engine) Key() music.Key { return e.settings.Limits.KeyOr(e.listener.key.Key()) }

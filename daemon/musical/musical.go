@@ -19,6 +19,7 @@ import (
 	"continuo/model/music"
 	"continuo/model/saved"
 	"continuo/model/space"
+	"continuo/ports/midifile"
 )
 
 // Figures is mode, then material, then measure, then who: continuo, original, or a baseline by name.
@@ -76,7 +77,7 @@ func (b *bench) perform(notes []music.Note, like *music.Piece, s configs.Setting
 	if s.Mode = b.mode; s.Clock == configs.ClockAuto {
 		s.Clock = configs.ClockMIDI
 	}
-	input := render.FileOf(&music.Piece{Notes: notes, Metres: like.Metres}, tempo)
+	input := midifile.FromPiece(&music.Piece{Notes: notes, Metres: like.Metres}, tempo)
 	performance, err := render.Perform(input, b.mind, s)
 	if err != nil {
 		b.err = err

@@ -10,6 +10,7 @@ import (
 	"continuo/model/ear"
 	"continuo/model/harmony"
 	"continuo/model/music"
+	"continuo/ports/midifile"
 )
 
 const (
@@ -30,7 +31,7 @@ type way struct {
 func (b *bench) ways(w *dataset.Work) (live, file, plain way) {
 	live = way{ours, func(notes []music.Note, s configs.Settings) []music.Note { return b.perform(notes, w.Piece, s) }}
 	file = way{"file", func(notes []music.Note, s configs.Settings) []music.Note {
-		output, _ := render.Reharmonise(render.FileOf(&music.Piece{Notes: notes}, tempo), b.mind, s)
+		output, _ := render.Reharmonise(midifile.FromPiece(&music.Piece{Notes: notes}, tempo), b.mind, s)
 		return output.Piece("").Notes
 	}}
 	plain = way{"plain", func(notes []music.Note, s configs.Settings) []music.Note {
@@ -67,7 +68,7 @@ func (b *bench) reharmonise(w *dataset.Work, nth int) {
 	}
 	s := b.settings
 	s.Amount = 0
-	b.count("identical at amount 0", ours, slices.EqualFunc(sortedNotes(live.run(notes, s)), sortedNotes(render.FileOf(&music.Piece{Notes: notes}, tempo).Piece("").Notes), sameNote))
+	b.count("identical at amount 0", ours, slices.EqualFunc(sortedNotes(live.run(notes, s)), sortedNotes(midifile.FromPiece(&music.Piece{Notes: notes}, tempo).Piece("").Notes), sameNote))
 }
 
 func sortedNotes(notes []music.Note) []music.Note {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"continuo/daemon/engine"
-	"continuo/daemon/render"
 	"continuo/model/dataset"
 	"continuo/model/ear"
 	"continuo/model/music"
@@ -99,7 +98,7 @@ func inTopThree(chances []float64, truth, current music.Symbol) bool {
 
 func (b *bench) suggest(w *dataset.Work, all styleGrams) {
 	p, memory := progressionOf(w.Labels), grams{}
-	e := engine.New(b.mind, b.settings, &render.Performance{})
+	e := engine.New(b.mind, b.settings, engine.Discard{})
 	e.Quiet, b.material = true, styleOf(w)
 	for i, span := range p.spans {
 		before, truth := p.degrees[:i], p.degrees[i]

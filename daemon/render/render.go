@@ -146,30 +146,3 @@ func (p *Performance) Delays(input *midifile.File) (first, whole []time.Duration
 	slices.Sort(whole)
 	return first, whole
 }
-
-// FileOf writes the notes and metres of a piece as a file at a steady tempo.
-func FileOf(piece *music.Piece, tempo float64) *midifile.File {
-	file := midifile.New(tempo, music.Metre{})
-	var track midifile.Track
-	for _, change := range piece.Metres {
-		unit := byte(0)
-		for 1<<unit < change.Metre.Unit {
-			unit++
-		}
-		signature := string([]byte{byte(change.Metre.Count), unit, 24, 8})
-		track.Events = append(track.Events, midifile.Meta(file.TickOf(change.At.Beats()), midifile.MetaTimeSignature, signature))
-	}
-	for _, n := range piece.Notes {
-		end := max(file.TickOf(n.End), file.TickOf(n.Start)+1)
-		track.Events = append(track.Events, midifile.Event{Tick: end, Message: music.NoteOff(n.Channel, n.Pitch)})
-	}
-	for _, n := range piece.Notes {
-		track.Events = append(track.Events, midifile.Event{Tick: file.TickOf(n.Start), Message: music.NoteOn(n.Channel, n.Pitch, max(n.Velocity, 1))})
-	}
-	slices.SortStableFunc(track.Events, func(a, b midifile.Event) int { return int(a.Tick - b.Tick) })
-	if len(track.Events) > 0 {
-		track.End = track.Events[len(track.Events)-1].Tick
-	}
-	file.Tracks = append(file.Tracks, track)
-	return file
-}

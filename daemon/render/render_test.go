@@ -120,7 +120,7 @@ func TestAmountZeroIsTheInput(t *testing.T) {
 
 func TestAWholeFileKeepsAllButItsPitches(t *testing.T) {
 	notes := append(demo.Phrase(), music.Note{Start: 1, End: 2, Pitch: 40, Velocity: 99, Channel: music.DrumChannel})
-	input := render.FileOf(&music.Piece{Notes: notes, Metres: []music.MetreChange{{Metre: music.CommonTime}}}, 93)
+	input := midifile.FromPiece(&music.Piece{Notes: notes, Metres: []music.MetreChange{{Metre: music.CommonTime}}}, 93)
 	last := &input.Tracks[len(input.Tracks)-1]
 	last.Events = append(last.Events, midifile.Meta(last.End, midifile.MetaMarker, "<fin>"), midifile.Event{Tick: last.End, Message: music.Control(0, 7, 3)})
 	input = reread(t, input)
@@ -153,7 +153,7 @@ func TestAnAnswerFollowsTheFilesMetreAndTicks(t *testing.T) {
 	}
 	s := configs.Defaults()
 	s.Thru = configs.ThruOff
-	answer := perform(t, render.FileOf(&piece, 77), s).Piece("").Notes
+	answer := perform(t, midifile.FromPiece(&piece, 77), s).Piece("").Notes
 	if len(answer) < 6 || answer[0].Start != 15 || answer[len(answer)-1].End != 27 ||
 		slices.ContainsFunc(answer, func(n music.Note) bool { return n.Start.Step().Beats() != n.Start }) {
 		t.Errorf("answered %v", answer)

@@ -56,7 +56,7 @@ func layOut(network model.Network, vocabulary space.Vocabulary, shapes []music.K
 		a.index[keys] = i
 	}
 	turns := 1
-	if _, ok := network.(interface{ Turns() }); ok {
+	if _, ok := network.(model.Turning); ok {
 		turns = 12
 	}
 	a.graph = tsne.NewGraph(points, turns)

@@ -72,7 +72,7 @@ type Composer struct {
 // New returns a composer for a network.
 func New(network model.Network) *Composer {
 	c := &Composer{Futures: 10, slice: stepsPerSlice, trunk: network.NewStream(model.Frames), breadth: newBreadth(network)}
-	if heavy, ok := network.(interface{ Heavy() bool }); ok && heavy.Heavy() {
+	if _, heavy := network.(model.Heavy); heavy {
 		c.Futures, c.slice = 2, 1
 	}
 	c.best, c.trial = &future{stream: network.NewStream(model.Frames)}, &future{stream: network.NewStream(model.Frames)}

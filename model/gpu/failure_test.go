@@ -23,6 +23,7 @@ import (
 	"continuo/model/saved"
 	"continuo/model/space"
 	"continuo/model/thesis"
+	"continuo/ports/midifile"
 )
 
 // Each call to the driver fails in turn, from the first of Open to the last of a fan.
@@ -71,7 +72,7 @@ func TestAnyFailureIsNoticedAndLeavesTheCPUItsContext(t *testing.T) {
 func answer(t *testing.T, mind *engine.Mind) (started int) {
 	settings := configs.Defaults()
 	settings.Thru, settings.Bars = configs.ThruOff, 2
-	performance := must(render.Perform(render.FileOf(&music.Piece{Notes: demo.Phrase()}, demo.Tempo), mind, settings))
+	performance := must(render.Perform(midifile.FromPiece(&music.Piece{Notes: demo.Phrase()}, demo.Tempo), mind, settings))
 	var sounding [music.Channels]music.Keys
 	for _, e := range performance.Played {
 		if e.StartsNote() {

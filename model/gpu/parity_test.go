@@ -206,7 +206,7 @@ func TestSearchAgreesWithTheCPU(t *testing.T) {
 				differ("best cosine", []float32{match.Cosine}, []float32{wantMatches[i].Cosine})
 				// Symmetrical chords tie, so check the match by its own cosine.
 				here.Search(&points[i])
-				chord := music.Identify(cpu.Shapes()[match.Shape].Keys).Up(int(match.Root))
+				chord := music.Identify(cpu.Voicing(int(match.Shape), 0)).Up(int(match.Root))
 				if cosines := cosinesOf(here); match != wantMatches[i] && slices.Max(cosines)-here.Cosine(chord.Root, chord.Quality) > tolerance {
 					t.Errorf("%v matches %v, not %v", chords[i], match, wantMatches[i])
 				}

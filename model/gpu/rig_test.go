@@ -149,7 +149,7 @@ func steering(step int, next music.Frame) model.Draw {
 	case 2:
 		d.Given, d.Decided, d.Allowed = next, music.Span(64, 127), music.Span(30, 70)
 	case 3:
-		d.Voices, d.Stir = 2, 3
+		d.Stir = 3
 	}
 	return d
 }

@@ -28,12 +28,10 @@ func (p *placed) embedWith(batch int, kernels func(b *builder, count int, chords
 	p.embedAll = inBatches(func() *call[music.Keys, model.Point] { return p.newEmbed(batch) })
 }
 
-func onPiano(keys music.Keys) music.Keys { return keys.Within(music.LowestKey, music.HighestKey) }
-
 func (p *placed) EmbedAll(chords []music.Keys, points []model.Point) bool {
 	folded := make([]music.Keys, len(chords))
 	for i, keys := range chords {
-		folded[i] = onPiano(keys)
+		folded[i] = keys.OnPiano()
 	}
 	return p.embedAll(folded, points)
 }
@@ -53,7 +51,7 @@ func (p *placed) newEmbedder(cpu model.Embedder) model.Embedder {
 }
 
 func (e *embedder) Embed(keys music.Keys) model.Point {
-	if e.keys = onPiano(keys); e.call.run(one(&e.keys), one(&e.point)) {
+	if e.keys = keys.OnPiano(); e.call.run(one(&e.keys), one(&e.point)) {
 		return e.point
 	}
 	return e.cpu.Embed(keys)

@@ -189,7 +189,7 @@ func (s *thesisStream) Imagine(frame music.Frame, next model.Cue) { s.Hear(frame
 func (s *thesisStream) Hear(frame music.Frame, next model.Cue) {
 	s.Describe(&s.state)
 	step := s.repeat
-	if keys := onPiano(frame.Sounding); keys != s.state.Last {
+	if keys := frame.Sounding.OnPiano(); keys != s.state.Last {
 		step, s.state.Last = s.change, keys
 	}
 	if step.run(one(&s.state), one(&s.state)) {

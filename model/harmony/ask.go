@@ -36,11 +36,8 @@ func (a *Adviser) Advise(keys music.Keys, r *Recipe, heard music.KeyFinder, n in
 	}
 	to := chord
 	if n == 0 || r.changes(n, 0) {
-		a.context.finder = heard
+		a.context.tonality = tonality{finder: heard, key: heard.Key(), known: n > 0}
 		s := a.context.situation(&f.Passage, r, a.chooser.finder)
-		if n > 0 && chord.Tones()&^heard.Key().Scale() == 0 {
-			s.Key = r.Limits.KeyOr(heard.Key())
-		}
 		to = a.chooser.Choose(&s, r, uint64(n))
 	}
 	played := r.Keep.of(g, &f)

@@ -1,80 +1,11 @@
 package harmony
 
 import (
-	"math"
-
 	"continuo/model"
 	"continuo/model/ear"
 	"continuo/model/music"
 	"continuo/model/space"
 )
-
-// context is the player's own progression so far.
-type context struct {
-	stream model.Stream
-	finder music.KeyFinder
-	key    music.Key
-	doubts int // chords in a row after which the finder has preferred another key
-	centre model.Point
-	heard  int
-	last   music.Symbol
-}
-
-func (c *context) reset(style music.Style) {
-	*c = context{stream: c.stream, last: music.NoSymbol}
-	c.stream.Reset(model.Cue{Style: style})
-}
-
-func (c *context) hear(p *Passage, embedder model.Embedder, style music.Style) {
-	keys := p.complete()
-	if symbol := p.Chord.Symbol(); symbol != c.last {
-		c.stream.Hear(music.Strike(keys), model.Cue{Style: style})
-		c.last = symbol
-	}
-	c.key = c.keyWith(p)
-	if c.finder.Hear(p.Keys.Or(p.Melody), 0.9); c.finder.Key() == c.key {
-		c.doubts = 0
-	} else {
-		c.doubts++
-	}
-	c.heard++
-	point := embedder.Embed(keys)
-	space.Approach(&c.centre, 1/float32(min(c.heard, 12)), &point)
-}
-
-// keyWith returns the key once a passage is heard. A chord that belongs to the
-// present key does not move it at once, or the mirror's axis would turn with every chord.
-func (c *context) keyWith(p *Passage) music.Key {
-	const patience = 3
-	if c.heard > 0 && c.doubts < patience && p.Chord.Tones()&^c.key.Scale() == 0 {
-		return c.key
-	}
-	finder := c.finder
-	finder.Hear(p.Chord.Voicing().Or(p.Melody), 0.9)
-	return finder.Key()
-}
-
-// situation describes a passage that comes next.
-func (c *context) situation(p *Passage, r *Recipe, embedder model.Embedder) Situation {
-	s := Situation{Chord: p.Chord, Keys: p.complete(), Key: r.Limits.KeyOr(c.keyWith(p)), Names: c.stream.Names(), Centre: c.centre}
-	if c.heard == 0 {
-		s.Centre = embedder.Embed(s.Key.Scale().From(55))
-	}
-	if r.Keep.Melody() {
-		s.Fixed = p.Tune
-	}
-	if r.Keep.Bass() {
-		s.Fixed[p.Chord.Bass]++
-	}
-	return s
-}
-
-// changes says whether the nth chord is one of those to change. The golden ratio
-// spreads them evenly, and a higher amount changes the same chords and more.
-func (r *Recipe) changes(n int, roll uint64) bool {
-	_, chance := math.Modf(float64(n)*(math.Phi-1) + float64((r.Seed+roll)%1009)*math.Sqrt2)
-	return chance < r.Share()
-}
 
 // Live reharmonises a performance as it arrives, without allocating. It belongs to one goroutine.
 type Live struct {
@@ -231,5 +162,5 @@ func (l *Live) choose(strike Strike, kept music.Keys) music.Chord {
 // Plays returns what a key of the last Take plays, unless it was kept.
 func (l *Live) Plays(p music.Pitch) music.Keys { return l.voicer.bent[p] }
 
-// Chords returns the chord that the player is on, and the one that sounds for it.
-func (l *Live) Chords() (from, to music.Chord) { return l.voicer.from, l.voicer.to }
+// Chord returns the chord that sounds for the one that the player is on.
+func (l *Live) Chord() music.Chord { return l.voicer.to }

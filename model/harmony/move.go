@@ -1,6 +1,8 @@
 package harmony
 
 import (
+	"math"
+
 	"continuo/model"
 	"continuo/model/music"
 	"continuo/model/space"
@@ -102,4 +104,11 @@ func (c *Chooser) likeliestOther(s *Situation, r *Recipe) (best music.Chord) {
 		}
 	}
 	return best
+}
+
+// changes says whether the nth chord is one of those to change. The golden ratio
+// spreads them evenly, and a higher amount changes the same chords and more.
+func (r *Recipe) changes(n int, roll uint64) bool {
+	_, chance := math.Modf(float64(n)*(math.Phi-1) + float64((r.Seed+roll)%1009)*math.Sqrt2)
+	return chance < r.Share()
 }

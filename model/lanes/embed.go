@@ -15,9 +15,9 @@ import (
 const (
 	channels = 12
 	mixWidth = 48
-	perClass = 4
+	perClass = model.PerClass
 	// turning is the part of a point that rotates under transposition.
-	turning = lanes * perClass
+	turning = model.Turned
 
 	// The convolution's inputs: an octave of keys upward, and whether its key is an outer voice.
 	lowestInput  = 12
@@ -64,7 +64,7 @@ func convInput(keys music.Keys, p music.Pitch) uint64 {
 
 // Embed slides the kernels over the sounding keys, pools by pitch class, and mixes the classes.
 func (e *embedder) Embed(keys music.Keys) model.Point {
-	keys = keys.Within(music.LowestKey, music.HighestKey)
+	keys = keys.OnPiano()
 	clear(e.pooled[:])
 	var height float32
 	for p := range keys.All() {

@@ -110,12 +110,12 @@ func (k *keyHead) restrikes(h *history) bool { return k.extras && h.kind == mode
 // sample works down the piano a block at a time. Each block is computed on the
 // guess that nothing changes, and abandoned at the first key where something does.
 func (k *keyHead) sample(d *model.Draw, h *history) (frame music.Frame) {
-	const block, never = 12, -1e3
+	const block = 12
 	last := h.frames[0].Sounding
 	guess := music.Frame{Sounding: last.Minus(d.Decided).And(d.Allowed).Or(d.Given.Sounding.And(d.Decided)), Struck: d.Given.Struck.And(d.Decided)}
-	restrike := float32(never)
+	restrike := model.Restrikes[h.kind]
 	if h.kind == model.Changes {
-		guess.Struck, restrike = guess.Sounding, -never
+		guess.Struck = guess.Sounding
 	}
 	guess.Struck = guess.Struck.Or(guess.Sounding.Minus(last))
 	var a above

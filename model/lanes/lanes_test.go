@@ -177,12 +177,12 @@ func TestSamplingObeysItsLimits(t *testing.T) {
 	stream := heardStream(randomNetwork(true), 60)
 	melody := music.Strike(music.KeysOf(79))
 	draw := &model.Draw{
-		Random: rand.New(rand.NewPCG(7, 8)), Temperature: 3, Voices: 3,
+		Random: rand.New(rand.NewPCG(7, 8)), Temperature: 3,
 		Allowed: music.Span(48, 72), Decided: music.Span(73, 127), Given: melody,
 	}
 	for range 50 {
 		frame := stream.Sample(draw)
-		if frame.Only(draw.Decided) != melody || frame.Sounding.Count() > 3 || frame.Sounding.Lowest() < 48 {
+		if frame.Only(draw.Decided) != melody || frame.Sounding.Lowest() < 48 {
 			t.Fatalf("drew %v", frame)
 		}
 	}

@@ -67,7 +67,7 @@ func New(extras bool) *Network {
 	return n
 }
 
-// Turns tells the chord space that transposing a chord rotates its point.
+// Turns implements model.Turning.
 func (n *Network) Turns() {}
 
 // Weights returns the network's own weights, for the trainer to change.

@@ -50,7 +50,6 @@ func (t *Transpose) Of(m kernel.Matrix) {
 
 // ThroughReLU zeroes the gradient wherever the rectified output is zero. It destroys the output.
 func ThroughReLU(gradient, output []float32) {
-	f32.Scale(output, output, 1e30)
-	f32.Clamp(output, output, 0, 1)
+	f32.ClampScale(output, output, 0, 0x1p-60, 0x1p60)
 	f32.Mul(gradient, gradient, output)
 }

@@ -38,10 +38,8 @@ func Builtin() *Model { return builtin() }
 
 // File returns the model as it is stored. One with a library holds its training pitches.
 func (m *Model) File() *modelfile.File {
-	weights := m.network.all
-	file := &modelfile.File{Arch: Arch, Meta: map[string]string{}, Tensors: map[string]modelfile.Tensor{
-		"network": {Shape: []int{len(weights)}, Data: weights},
-	}}
+	file := modelfile.New(Arch)
+	file.Tensors["network"] = modelfile.Vector(m.network.all)
 	if m.library != nil {
 		StoreLines(file, m.library.lines)
 	}
@@ -93,7 +91,7 @@ func StoreLines(file *modelfile.File, lines []Line) {
 			data = append(data, float32(p))
 		}
 	}
-	file.Tensors[linesTensor] = modelfile.Tensor{Shape: []int{len(data)}, Data: data}
+	file.Tensors[linesTensor] = modelfile.Vector(data)
 }
 
 // LoadLines is the inverse of StoreLines.

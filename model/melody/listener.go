@@ -70,12 +70,6 @@ func (l *Listener) Imagine(p music.Pitch) {
 	l.current = false
 }
 
-// Fork makes l a copy of another listener of the same model, to Imagine from.
-func (l *Listener) Fork(from *Listener) {
-	l.history, l.next, l.current = from.history, from.next, from.current
-	l.asker.origin, l.asker.shelf = from.asker.origin, from.asker.shelf
-}
-
 // Reset forgets everything heard.
 func (l *Listener) Reset() { l.history, l.current = history{}, false }
 

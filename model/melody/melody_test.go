@@ -75,24 +75,19 @@ func TestBuiltinIsTheSameInEveryKey(t *testing.T) {
 	}
 }
 
-func TestImaginingLeavesNoTrace(t *testing.T) {
-	player, dream := Builtin().NewListener(), Builtin().NewListener()
-	hear(player, odd, 0)
-	before := *player.Next()
-	dream.Fork(player)
+func TestImaginedNotesAreFollowedButNotRemembered(t *testing.T) {
+	l := Builtin().NewListener()
+	hear(l, odd, 0)
 	for _, p := range odd[:5] {
-		dream.Imagine(p)
+		l.Imagine(p)
 	}
-	if next := dream.Next(); slices.Max(next[:]) != next[odd[5]] {
+	if next := l.Next(); slices.Max(next[:]) != next[odd[5]] {
 		t.Error("an imagined opening does not recall the player's motif")
 	}
-	if dream.history.memory.count != len(odd) {
+	if l.history.memory.count != len(odd) {
 		t.Error("imagined notes were stored")
 	}
-	if dream.Fork(player); *dream.Next() != before || *player.Next() != before {
-		t.Error("going back changed the prediction")
-	}
-	if player.Reset(); *player.Next() != *Builtin().NewListener().Next() {
+	if l.Reset(); *l.Next() != *Builtin().NewListener().Next() {
 		t.Error("Reset left something behind")
 	}
 }
@@ -101,15 +96,14 @@ func TestListenerNeverAllocates(t *testing.T) {
 	withLibrary := &Model{library: newLibrary([]Line{{"odd", odd}})}
 	withLibrary.network = newNetwork(kernel.Floats(networkSize(withLibrary.origins())))
 	for _, m := range []*Model{Builtin(), withLibrary} {
-		l, fork := m.NewListener(), m.NewListener()
+		l := m.NewListener()
 		if allocations := testing.AllocsPerRun(1, func() {
 			for i := range music.Pitch(memorySize + 100) {
 				l.Hear(i * 37 % 128)
 			}
-			fork.Fork(l)
-			fork.Imagine(60)
-			fork.Next()
-			fork.Reset()
+			l.Imagine(60)
+			l.Next()
+			l.Reset()
 		}); allocations != 0 {
 			t.Errorf("%v allocations", allocations)
 		}

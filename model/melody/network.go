@@ -96,10 +96,10 @@ func (l *learner) learn(q *question, right int) {
 
 	kernel.MulAdd(kernel.Dense(l.gradient.out, width), kernel.Dense(wrong, count), second)
 	kernel.Mul(toSecond, kernel.Dense(wrong, 1), kernel.Dense(l.out, width))
-	gate(toSecond.Flat(), second.Flat())
+	layer.ThroughReLU(toSecond.Flat(), second.Flat())
 	kernel.MulAdd(l.gradient.mix, first.T(), toSecond)
 	kernel.Mul(toFirst, toSecond, l.unmix)
-	gate(toFirst.Flat(), first.Flat())
+	layer.ThroughReLU(toFirst.Flat(), first.Flat())
 	clear(l.back.moment)
 	for i := range count {
 		f32.Add(l.gradient.bias, l.gradient.bias, toSecond.Row(i))
@@ -107,10 +107,4 @@ func (l *learner) learn(q *question, right int) {
 		kernel.Scatter(toFirst.Row(i), l.gradient.table, q.part(i+1))
 	}
 	kernel.Scatter(l.back.moment, l.gradient.table, q.part(0))
-}
-
-// gate zeroes the gradient of the rectified units that were off. It overwrites units.
-func gate(gradient, units []float32) {
-	f32.ClampScale(units, units, 0, 0x1p-60, 0x1p60)
-	f32.Mul(gradient, gradient, units)
 }

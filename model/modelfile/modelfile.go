@@ -41,6 +41,12 @@ type File struct {
 	Tensors map[string]Tensor
 }
 
+// New returns a file with nothing in it.
+func New(arch string) *File { return &File{arch, map[string]string{}, map[string]Tensor{}} }
+
+// Vector returns a tensor of one dimension, which shares the data.
+func Vector(data []float32) Tensor { return Tensor{[]int{len(data)}, data} }
+
 // Read opens a model file. Its errors name the path.
 func Read(path string) (*File, error) {
 	source, err := os.Open(path)

@@ -101,6 +101,9 @@ func (k Keys) Within(low, high Pitch) Keys {
 	return inside.And(span)
 }
 
+// OnPiano folds keys outside the piano's range into it by octaves.
+func (k Keys) OnPiano() Keys { return k.Within(LowestKey, HighestKey) }
+
 // Classes returns the pitch classes present.
 func (k Keys) Classes() Classes {
 	var set uint64
@@ -167,7 +170,5 @@ func (f Frame) Up(semitones int) Frame {
 // Only keeps the given keys.
 func (f Frame) Only(k Keys) Frame { return Frame{f.Sounding.And(k), f.Struck.And(k)} }
 
-// OnPiano folds keys outside the piano's range into it by octaves.
-func (f Frame) OnPiano() Frame {
-	return Frame{f.Sounding.Within(LowestKey, HighestKey), f.Struck.Within(LowestKey, HighestKey)}
-}
+// OnPiano folds the frame into the piano's range.
+func (f Frame) OnPiano() Frame { return Frame{f.Sounding.OnPiano(), f.Struck.OnPiano()} }

@@ -67,6 +67,22 @@ type Piece struct {
 	Metres []MetreChange
 }
 
+// Tune is a melody of at least one note, with where it is from and the fold in which it is tested.
+type Tune struct {
+	Piece
+	Origin string
+	Fold   int
+}
+
+// Pitches lists the notes' pitches.
+func (t *Tune) Pitches() []Pitch {
+	pitches := make([]Pitch, len(t.Notes))
+	for i, n := range t.Notes {
+		pitches[i] = n.Pitch
+	}
+	return pitches
+}
+
 // Place locates a frame in its bar. Music before any metre is in 4/4.
 func (p *Piece) Place(s Step) Place {
 	next := sort.Search(len(p.Metres), func(i int) bool { return p.Metres[i].At > s })

@@ -76,7 +76,7 @@ func FromFile(file *modelfile.File) (m *Model, err error) {
 }
 
 func (m *Model) file() *modelfile.File {
-	file := &modelfile.File{Meta: map[string]string{}, Tensors: map[string]modelfile.Tensor{}}
+	file := modelfile.New("")
 	m.Network.Store(file)
 	m.Vocabulary.Store(file)
 	return file

@@ -90,12 +90,12 @@ func TestEveryArchitectureKeepsTheLiveContract(t *testing.T) {
 				t.Error("a fork changed its parent")
 			}
 			given := music.KeysOf(84)
-			draw := &model.Draw{Random: rand.New(rand.NewPCG(1, 1)), Temperature: 3, Allowed: music.Span(48, 72), Given: music.Strike(given), Decided: given, Voices: 3}
+			draw := &model.Draw{Random: rand.New(rand.NewPCG(1, 1)), Temperature: 3, Allowed: music.Span(48, 72), Given: music.Strike(given), Decided: given}
 			var names float32
 			if allocations := testing.AllocsPerRun(5, func() {
 				s.Hear(music.Strike(music.KeysOf(0, 127, music.Pitch(draw.Random.IntN(128)))), model.Cue{})
 				fork.Fork(s)
-				if keys := fork.Sample(draw).Sounding; keys.Count() > 3 || keys.Minus(draw.Allowed) != given {
+				if keys := fork.Sample(draw).Sounding; keys.Minus(draw.Allowed) != given {
 					t.Errorf("it drew %v", keys)
 				}
 				embedder.Embed(music.KeysOf(0, 60, 127))

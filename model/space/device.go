@@ -1,10 +1,6 @@
 package space
 
 import (
-	"slices"
-
-	"github.com/tphakala/simd/f32"
-
 	"continuo/model"
 	"continuo/model/kernel"
 	"continuo/model/music"
@@ -24,12 +20,6 @@ type Index interface {
 	// NewSearch returns Finder.Search for one goroutine, or nil if the CPU is to do it.
 	NewSearch() func(point *model.Point, cosines []float32) bool
 	MatchAll(points []model.Point, matches []Match) bool
-}
-
-// Match is the voicing that points most nearly the same way as a point.
-type Match struct {
-	Shape, Root int32
-	Cosine      float32
 }
 
 func (s *Space) embedAll(chords []music.Keys) []model.Point {
@@ -55,30 +45,4 @@ func (s *Space) newSearch() func(*model.Point, []float32) bool {
 		return nil
 	}
 	return s.index.NewSearch()
-}
-
-// match reads the best of the last search.
-func (f *Finder) match() Match {
-	best := Match{Cosine: -2}
-	for root := range 12 {
-		row := f.cosines.Row(root)[:len(f.shapes)]
-		if top := f32.Max(row); top > best.Cosine {
-			best = Match{int32(max(slices.Index(row, top), 0)), int32(root), top}
-		}
-	}
-	return best
-}
-
-// Survey embeds and searches many chords at once, such as a whole file's.
-func (s *Space) Survey(chords []music.Keys) ([]model.Point, []Match) {
-	points, matches := s.embedAll(chords), make([]Match, len(chords))
-	if s.index != nil && s.index.MatchAll(points, matches) {
-		return points, matches
-	}
-	f := s.NewFinder()
-	for i := range points {
-		f.Search(&points[i])
-		matches[i] = f.match()
-	}
-	return points, matches
 }

@@ -93,15 +93,15 @@ func dot(a, b *model.Point) (sum float32) {
 // planes in which a fifth is a twelfth of a turn: one for each of a class's
 // numbers in a space that turns, and else the one that major triads trace.
 func (s *Space) findFifths(embedder model.Embedder) {
-	s.fifths = make([]plane, 1, perClass)
+	s.fifths = make([]plane, 1, model.PerClass)
 	if s.turns {
-		s.fifths = s.fifths[:perClass]
+		s.fifths = s.fifths[:model.PerClass]
 	}
 	for i := range s.fifths {
 		axes := &s.fifths[i]
 		for root := range music.Class(12) {
 			var point model.Point
-			if point[int(root)*perClass+i] = 1; !s.turns {
+			if point[int(root)*model.PerClass+i] = 1; !s.turns {
 				point = embedder.Embed(music.RootPosition(root, music.Major).Voicing())
 			}
 			sin, cos := math.Sincos(2 * math.Pi * float64(root*7) / 12)

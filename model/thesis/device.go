@@ -12,9 +12,6 @@ import (
 // A GPU keeps nothing between calls. It is handed a State, so the Stream is
 // always up to date and can go on alone. It computes in float32 throughout.
 
-// Stream is what NewStream returns.
-type Stream = stream
-
 // State is everything that a stream knows.
 type State struct {
 	Last         music.Keys
@@ -25,7 +22,7 @@ type State struct {
 
 // Constants names what a GPU's kernels must know of this network.
 func Constants() map[string]any {
-	return map[string]any{"taps": taps, "tapsBelow": below, "growth": growth, "grownAll": grownAll, "restrikes": restrikes}
+	return map[string]any{"taps": taps, "tapsBelow": below, "growth": growth, "grownAll": grownAll, "restrikes": model.Restrikes}
 }
 
 // Describe fills in the state. It leaves alone what lies beyond the network's width.
@@ -102,7 +99,7 @@ func (n *Network) Parts() Parts {
 func (n *Network) Unrounded() func(*State, music.Keys) {
 	e, gates := n.NewEmbedder().(*embedder), kernel.Floats(layer.Gates*n.Width)
 	return func(state *State, keys music.Keys) {
-		state.Last = keys.Within(music.LowestKey, music.HighestKey)
+		state.Last = keys.OnPiano()
 		for key := range e.rowOf {
 			e.rowOf[key] = int(patternAt(state.Last, key))
 		}

@@ -177,7 +177,7 @@ func (n *Network) NewEmbedder() model.Embedder {
 
 // Embed places a chord in the space.
 func (e *embedder) Embed(keys music.Keys) model.Point {
-	keys = keys.Within(music.LowestKey, music.HighestKey)
+	keys = keys.OnPiano()
 	for key := range e.rowOf {
 		e.rowOf[key] = int(patternAt(keys, key))
 	}

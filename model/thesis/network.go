@@ -82,8 +82,8 @@ func New(shape Shape) *Network {
 // Weights returns the network's own weights, for the trainer to change.
 func (n *Network) Weights() *layer.Arena { return n.arena }
 
-// Heavy tells the engine that a step is costly, so that it draws fewer futures.
-func (n *Network) Heavy() bool { return true }
+// Heavy implements model.Heavy.
+func (n *Network) Heavy() {}
 
 // Load reads a network from a model file.
 func Load(file *modelfile.File) (*Network, error) {

@@ -9,8 +9,8 @@ import (
 	"continuo/model/music"
 )
 
-// stream runs the network live. It takes no notice of cues, and has no memory but the LSTM's.
-type stream struct {
+// Stream runs the network live. It takes no notice of cues, and has no memory but the LSTM's.
+type Stream struct {
 	network  *Network
 	kind     model.Kind
 	embedder model.Embedder
@@ -28,7 +28,7 @@ type stream struct {
 
 // NewStream returns a stream that has heard nothing.
 func (n *Network) NewStream(kind model.Kind) model.Stream {
-	s := &stream{
+	s := &Stream{
 		network: n, kind: kind, embedder: n.NewEmbedder(), state: newStates(n.Width),
 		gates: kernel.Floats(layer.Gates * n.Width), questions: layer.NewLogistic(piano),
 	}
@@ -45,7 +45,7 @@ func newStates(size int) (states [depth]layer.State) {
 }
 
 // Reset starts from a silent frame.
-func (s *stream) Reset(model.Cue) {
+func (s *Stream) Reset(model.Cue) {
 	for _, state := range s.state {
 		state.Clear()
 	}
@@ -53,20 +53,20 @@ func (s *stream) Reset(model.Cue) {
 	s.advance()
 }
 
-func (s *stream) Hear(frame music.Frame, _ model.Cue) {
+func (s *Stream) Hear(frame music.Frame, _ model.Cue) {
 	if keys := frame.OnPiano().Sounding; keys != s.last {
 		s.embed(keys)
 	}
 	s.advance()
 }
 
-func (s *stream) Imagine(frame music.Frame, next model.Cue) { s.Hear(frame, next) }
+func (s *Stream) Imagine(frame music.Frame, next model.Cue) { s.Hear(frame, next) }
 
-func (s *stream) embed(keys music.Keys) {
+func (s *Stream) embed(keys music.Keys) {
 	s.last, *(*model.Point)(s.input[:]) = keys, s.embedder.Embed(keys)
 }
 
-func (s *stream) advance() {
+func (s *Stream) advance() {
 	n, x := s.network, s.input[:]
 	for i, state := range s.state {
 		for g := range layer.Gates {
@@ -82,15 +82,15 @@ func (s *stream) advance() {
 	f32.AddScalar(s.logits[:], s.logits[:], priorLogit)
 }
 
-func (s *stream) Fork(from model.Stream) {
-	parent := from.(*stream)
+func (s *Stream) Fork(from model.Stream) {
+	parent := from.(*Stream)
 	s.last, s.input, s.logits = parent.last, parent.input, parent.logits
 	for i, state := range s.state {
 		state.Set(parent.state[i])
 	}
 }
 
-func (s *stream) Score(frame music.Frame) float32 {
+func (s *Stream) Score(frame music.Frame) float32 {
 	ask(s.questions, 0, frame.OnPiano().Sounding, 1)
 	return s.questions.Loss(s.logits[:])
 }
@@ -106,18 +106,15 @@ func ask(questions layer.Logistic, row int, keys music.Keys, weight float32) {
 	}
 }
 
-func (s *stream) Sample(d *model.Draw) (frame music.Frame) {
+func (s *Stream) Sample(d *model.Draw) (frame music.Frame) {
 	for p := music.HighestKey; p >= music.LowestKey; p-- {
-		d.Decide(&frame, model.Choice{Pitch: p, Sounds: s.logits[p-music.LowestKey], Restrike: restrikes[s.kind], WasSounding: s.last.Has(p)})
+		d.Decide(&frame, model.Choice{Pitch: p, Sounds: s.logits[p-music.LowestKey], Restrike: model.Restrikes[s.kind], WasSounding: s.last.Has(p)})
 	}
 	return frame
 }
 
-func (s *stream) Names() *model.Names {
+func (s *Stream) Names() *model.Names {
 	f32.Sigmoid(s.chances[:], s.logits[:])
 	s.names.FromChances(&s.chances)
 	return &s.names
 }
-
-// restrikes is the logit of striking a sounding key again: never within frames, always at a change.
-var restrikes = [...]float32{model.Frames: -1e3, model.Changes: 1e3}

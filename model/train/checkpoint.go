@@ -32,7 +32,7 @@ func (t *Trainer) save(path string) error {
 		Meta: map[string]string{"run": t.fingerprint(), "progress": string(progress)},
 	}
 	for name, data := range t.state() {
-		file.Tensors[name] = modelfile.Tensor{Shape: []int{len(data)}, Data: data}
+		file.Tensors[name] = modelfile.Vector(data)
 	}
 	return file.Write(path)
 }

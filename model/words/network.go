@@ -137,8 +137,8 @@ func (n *Network) index() {
 // Weights returns the network's own weights, for the trainer to change.
 func (n *Network) Weights() *layer.Arena { return n.arena }
 
-// Heavy tells the engine that a step is costly, so that it draws fewer futures.
-func (n *Network) Heavy() bool { return true }
+// Heavy implements model.Heavy.
+func (n *Network) Heavy() {}
 
 // Settle prepares to play with the weights as they are.
 func (n *Network) Settle(func(*rand.Rand) *model.Example) {
@@ -176,7 +176,7 @@ func (n *Network) NewEmbedder() model.Embedder { return n }
 // Embed returns a word's vector. A chord that is no word lies with the words
 // of the same pitch classes, moved by the mean of its keys' vectors.
 func (n *Network) Embed(keys music.Keys) (point model.Point) {
-	keys = keys.Within(music.LowestKey, music.HighestKey)
+	keys = keys.OnPiano()
 	if id, known := n.ids[keys]; known {
 		return model.Point(n.in.Row(id))
 	}

@@ -139,7 +139,7 @@ func softplus(x float32) float64 {
 
 func (s *stream) Sample(d *model.Draw) (frame music.Frame) {
 	s.descend(func(p music.Pitch, logit float32) bool {
-		sounds, _ := d.Decide(&frame, model.Choice{Pitch: p, Sounds: logit, Restrike: restrikes[s.kind], WasSounding: s.last.Has(p)})
+		sounds, _ := d.Decide(&frame, model.Choice{Pitch: p, Sounds: logit, Restrike: model.Restrikes[s.kind], WasSounding: s.last.Has(p)})
 		return sounds
 	})
 	return frame
@@ -152,6 +152,3 @@ func (s *stream) Names() *model.Names {
 	s.names.FromChances(&s.keys)
 	return &s.names
 }
-
-// restrikes is the logit of striking a sounding key again: never within frames, always at a change.
-var restrikes = [...]float32{model.Frames: -1e3, model.Changes: 1e3}

@@ -1,8 +1,6 @@
 package corpus
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +11,7 @@ import (
 	"continuo/model/music"
 )
 
-// maxBenchmarkBytes bounds the JSON after unzipping.
-const maxBenchmarkBytes = 256 << 20
+const maxBenchmarkMiB = 256
 
 // IsBenchmark reports whether path is named like a benchmark: .json or .json.gz.
 func IsBenchmark(path string) bool {
@@ -29,30 +26,20 @@ func ReadBenchmark(path string) (map[music.Split][][]music.Keys, error) {
 		return nil, err
 	}
 	defer file.Close()
-	splits, err := decodeBenchmark(file, strings.HasSuffix(strings.ToLower(path), ".gz"))
+	splits, err := decodeBenchmark(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a usable benchmark: %w", path, err)
 	}
 	return splits, nil
 }
 
-func decodeBenchmark(source io.Reader, zipped bool) (map[music.Split][][]music.Keys, error) {
-	if zipped {
-		unzipped, err := gzip.NewReader(source)
-		if err != nil {
-			return nil, err
-		}
-		source = unzipped
-	}
-	data, err := io.ReadAll(io.LimitReader(source, maxBenchmarkBytes+1))
+func decodeBenchmark(source io.Reader) (map[music.Split][][]music.Keys, error) {
+	data, err := ReadText(source, maxBenchmarkMiB)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxBenchmarkBytes {
-		return nil, fmt.Errorf("over the limit of %d MiB of JSON", maxBenchmarkBytes>>20)
-	}
 	var rolls struct{ Train, Valid, Test [][][]float32 } // exports from NumPy write 60.0
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &rolls); err != nil {
+	if err := json.Unmarshal(data, &rolls); err != nil {
 		return nil, fmt.Errorf("want train, valid and test lists of pieces, each a list of lists of pitches: %w", err)
 	}
 	splits := map[music.Split][][]music.Keys{}

@@ -25,6 +25,14 @@ import (
 // bytes or hours. It is 12 hours at 300 BPM.
 const MaxBeats music.Beats = 12 * 60 * 300
 
+// CheckLength refuses a file that is too long to be turned into frames.
+func CheckLength(file *midifile.File) error {
+	if file.Beats(file.End()) > MaxBeats {
+		return fmt.Errorf("over the limit of %.0f beats for a piece", MaxBeats)
+	}
+	return nil
+}
+
 // Skipped is a file that gave no piece.
 type Skipped struct {
 	Path   string `json:"path"` // a member of an archive is ARCHIVE/MEMBER
@@ -112,11 +120,11 @@ func readEntry(root, location string, read reader) (*Entry, error) {
 		piece.Group = jazzTake.ReplaceAllString(piece.Name, "")
 	}
 	separateLabels(&piece, file)
-	switch {
-	case len(piece.Notes) == 0:
+	if len(piece.Notes) == 0 {
 		return nil, errors.New("no pitched notes")
-	case file.Beats(file.End()) > MaxBeats:
-		return nil, fmt.Errorf("over the limit of %.0f beats for a piece", MaxBeats)
+	}
+	if err := CheckLength(file); err != nil {
+		return nil, err
 	}
 	return &Entry{Piece: piece, Path: location, root: root, file: file}, nil
 }

@@ -88,12 +88,30 @@ func (f *File) pedalChanges(events []Event) (changes []music.PedalChange) {
 
 // metreChanges keeps the last of several signatures on one step.
 func (f *File) metreChanges() (changes []music.MetreChange) {
-	for _, signature := range f.TimeSignatures() {
-		at := f.Beats(signature.Tick).Step()
+	for _, written := range f.TimeSignatures() {
+		at := f.Beats(written.Tick).Step()
 		if last := len(changes) - 1; last >= 0 && changes[last].At == at {
 			changes = changes[:last]
 		}
-		changes = append(changes, music.MetreChange{At: at, Metre: signature.Metre})
+		changes = append(changes, music.MetreChange{At: at, Metre: written.Metre})
 	}
 	return changes
+}
+
+// FromPiece writes the notes and metres of a piece as a file at a steady tempo.
+func FromPiece(piece *music.Piece, tempo float64) *File {
+	file := New(tempo, music.Metre{})
+	var events []Event
+	for _, change := range piece.Metres {
+		events = append(events, signature(file.TickOf(change.At.Beats()), change.Metre))
+	}
+	for _, n := range piece.Notes {
+		end := max(file.TickOf(n.End), file.TickOf(n.Start)+1)
+		events = append(events, Event{Tick: end, Message: music.NoteOff(n.Channel, n.Pitch)})
+	}
+	for _, n := range piece.Notes {
+		events = append(events, Event{Tick: file.TickOf(n.Start), Message: music.NoteOn(n.Channel, n.Pitch, max(n.Velocity, 1))})
+	}
+	file.Tracks = append(file.Tracks, trackOf(events))
+	return file
 }

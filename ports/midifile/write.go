@@ -30,11 +30,15 @@ func New(tempo float64, metre music.Metre, parts ...Part) *File {
 	}
 	conductor := []Event{Meta(0, MetaTempo, string([]byte{byte(micros >> 16), byte(micros >> 8), byte(micros)}))}
 	if metre.Valid() {
-		power, clocksPerClick := bits.TrailingZeros(uint(metre.Unit)), 6*metre.Pulse()
-		conductor = append(conductor, Meta(0, MetaTimeSignature, string([]byte{byte(metre.Count), byte(power), byte(clocksPerClick), 8})))
+		conductor = append(conductor, signature(0, metre))
 	}
 	timeline := newTimeline(Division{TicksPerBeat: 960}, []tempoChange{{0, time.Duration(micros) * time.Microsecond}})
 	return build(timeline, conductor, parts)
+}
+
+func signature(at Tick, metre music.Metre) Event {
+	power, clocksPerClick := bits.TrailingZeros(uint(metre.Unit)), 6*metre.Pulse()
+	return Meta(at, MetaTimeSignature, string([]byte{byte(metre.Count), byte(power), byte(clocksPerClick), 8}))
 }
 
 // WithParts builds a format 1 file that lines up with f: a track with f's tempo

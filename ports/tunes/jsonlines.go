@@ -1,10 +1,8 @@
 package tunes
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +14,8 @@ import (
 	"continuo/ports/corpus"
 )
 
-// maxBytes is the most that a JSON Lines file may hold, unpacked.
-const maxBytes = 64 << 20
+// maxMiB is the most that a JSON Lines file may hold, unpacked.
+const maxMiB = 64
 
 // record is one line of the file. Only pitches is required.
 type record struct {
@@ -37,7 +35,7 @@ func (l *label) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(l))
 }
 
-func readJSONLinesFile(path string) ([]Tune, error) {
+func readJSONLinesFile(path string) ([]music.Tune, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -51,23 +49,13 @@ func readJSONLinesFile(path string) ([]Tune, error) {
 }
 
 // readJSONLines reads plain or gzipped text.
-func readJSONLines(file io.Reader) (tunes []Tune, err error) {
-	buffered := bufio.NewReader(file)
-	var source io.Reader = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		if source, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	text, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
+func readJSONLines(file io.Reader) (tunes []music.Tune, err error) {
+	text, err := corpus.ReadText(file, maxMiB)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxBytes {
-		return nil, errors.New("a JSON Lines file may hold 64 MiB at most")
-	}
 	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+	for line := range bytes.Lines(text) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
@@ -80,17 +68,17 @@ func readJSONLines(file io.Reader) (tunes []Tune, err error) {
 	return tunes, nil
 }
 
-func parse(line []byte, number int) (tune Tune, err error) {
+func parse(line []byte, number int) (tune music.Tune, err error) {
 	var r record
 	if err := json.Unmarshal(line, &r); err != nil {
-		return Tune{}, fmt.Errorf(`want one melody a line, such as {"pitches": [60, 62]}: %w`, err)
+		return music.Tune{}, fmt.Errorf(`want one melody a line, such as {"pitches": [60, 62]}: %w`, err)
 	}
 	tune.Origin, tune.Fold = cmp.Or(string(r.Origin), "all"), noFold
 	tune.Name = cmp.Or(string(r.ID), fmt.Sprint("line ", number))
 	tune.Group = tune.Name
 	if r.Fold != nil {
 		if tune.Fold = *r.Fold; tune.Fold < 0 || tune.Fold >= foldCount {
-			return Tune{}, fmt.Errorf("fold %d is not from 0 to %d", tune.Fold, foldCount-1)
+			return music.Tune{}, fmt.Errorf("fold %d is not from 0 to %d", tune.Fold, foldCount-1)
 		}
 	}
 	if metre, err := music.ParseMetre(string(r.Meter)); err == nil { // anything else is free metre

@@ -15,23 +15,16 @@ import (
 
 const foldCount, noFold = 10, -1
 
-// Tune is a melody of at least one note, in time order. Fold is from 0 to 9.
-type Tune struct {
-	music.Piece
-	Origin string
-	Fold   int
-}
-
 // Load reads JSON Lines files, MIDI files, and folders or archives of MIDI files.
 // Line explains track. A MIDI file's origin is the name of the path it was found
 // under, but a folder given alone stands for the folders and archives inside it.
 // Tunes that name no fold are dealt one. It is an error if there is no tune at all.
-func Load(track int, paths ...string) (tunes []Tune, skipped []corpus.Skipped, err error) {
+func Load(track int, paths ...string) (tunes []music.Tune, skipped []corpus.Skipped, err error) {
 	if len(paths) == 1 {
 		paths = children(paths[0])
 	}
 	for _, path := range paths {
-		var found []Tune
+		var found []music.Tune
 		var left []corpus.Skipped
 		if IsJSONLines(path) {
 			found, err = readJSONLinesFile(path)
@@ -101,13 +94,13 @@ func originOf(path string) (string, error) {
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".tar.gz"), ".tgz"), err
 }
 
-func readMIDI(path string, track int) ([]Tune, []corpus.Skipped, error) {
+func readMIDI(path string, track int) ([]music.Tune, []corpus.Skipped, error) {
 	origin, err := originOf(path)
 	if err != nil {
 		return nil, nil, err
 	}
 	pieces, skipped, err := corpus.Load(path)
-	var tunes []Tune
+	var tunes []music.Tune
 	for _, piece := range pieces {
 		line, err := Line(piece.Notes, track)
 		if err != nil {
@@ -115,13 +108,13 @@ func readMIDI(path string, track int) ([]Tune, []corpus.Skipped, error) {
 			continue
 		}
 		piece.Notes, piece.Labels, piece.Pedal = line, nil, nil
-		tunes = append(tunes, Tune{piece, origin, noFold})
+		tunes = append(tunes, music.Tune{Piece: piece, Origin: origin, Fold: noFold})
 	}
 	return tunes, skipped, err
 }
 
 // deal gives folds in turn within each origin, keeping a group together.
-func deal(tunes []Tune) {
+func deal(tunes []music.Tune) {
 	folds, dealt := map[[2]string]int{}, map[string]int{}
 	for i := range tunes {
 		t := &tunes[i]

@@ -20,12 +20,12 @@ const clean = `{"origin":"here","id":7,"pitches":[60,62],"durations":[1,0.5],"on
 `
 
 func TestJSONLinesAsPeopleSaveThem(t *testing.T) {
-	want := []Tune{
-		{music.Piece{
+	want := []music.Tune{
+		{Piece: music.Piece{
 			Name: "7", Group: "7", Metres: []music.MetreChange{{Metre: music.Metre{Count: 6, Unit: 8}}},
 			Notes: []music.Note{{End: 1, Pitch: 60, Velocity: 80}, {Start: 2, End: 2.5, Pitch: 62, Velocity: 80}},
-		}, "here", 3},
-		{music.Piece{Name: "line 2", Group: "line 2", Notes: []music.Note{{End: 1, Pitch: 64, Velocity: 80}}}, "all", noFold},
+		}, Origin: "here", Fold: 3},
+		{Piece: music.Piece{Name: "line 2", Group: "line 2", Notes: []music.Note{{End: 1, Pitch: 64, Velocity: 80}}}, Origin: "all", Fold: noFold},
 	}
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)

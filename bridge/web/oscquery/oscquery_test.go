@@ -2,6 +2,7 @@ package oscquery
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http/httptest"
 	"net/netip"
 	"strings"
@@ -67,7 +68,8 @@ func TestEveryValueCanBeSentBack(t *testing.T) {
 			}
 			_, isText := got.Value[0].(string)
 			again := settings
-			if err := again.Set(row.Name, configs.TextOf(got.Value)); err != nil || row.Format(&again) != row.Format(&settings) || isText != (got.Type == "s") {
+			var change configs.Change
+			if err := errors.Join(change.Set(row.Name, configs.TextOf(got.Value)), change.Apply(&again)); err != nil || row.Format(&again) != row.Format(&settings) || isText != (got.Type == "s") {
 				t.Errorf("%s is %s, and comes back as %s; error %v", row.Name, body, row.Format(&again), err)
 			}
 		}

@@ -35,7 +35,7 @@ DEVICE void decide(const Steering &d, float stir, Dice &dice, Verdict &v, int ke
   const float onset = d.onset[lowestKey + key];
   if (has(setOf(d.decided), key)) {
     sounds = has(setOf(d.given.sounding), key), struck = has(setOf(d.given.struck), key);
-  } else if (has(setOf(d.allowed), key) && (d.voices <= 0 || count(v.sounding) < d.voices)) {
+  } else if (has(setOf(d.allowed), key)) {
     sounds = toss(d, dice, was ? soundsLogit + d.hold : soundsLogit + onset + stir);
     struck = sounds && (!was || toss(d, dice, restrikeLogit + onset + stir - d.hold));
   }

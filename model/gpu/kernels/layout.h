@@ -179,7 +179,6 @@ struct Steering {
   float temperature;
   float stir;
   float hold;
-  int32_t voices;
 };
 static_assert(sizeof(Steering) == 600);
 

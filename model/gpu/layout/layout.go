@@ -27,12 +27,11 @@ type Steering struct {
 	Given                   music.Frame
 	Onset                   [128]float32
 	Temperature, Stir, Hold float32
-	Voices                  int32
 }
 
 // SteeringOf copies a draw.
 func SteeringOf(d *model.Draw, seed uint64) Steering {
-	return Steering{seed, d.Allowed, d.Decided, d.Given, d.Onset, d.Temperature, d.Stir, d.Hold, int32(d.Voices)}
+	return Steering{seed, d.Allowed, d.Decided, d.Given, d.Onset, d.Temperature, d.Stir, d.Hold}
 }
 
 // Drawn is one sampled step.

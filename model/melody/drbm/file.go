@@ -18,7 +18,7 @@ func (m *Machine) File() *modelfile.File {
 	return &modelfile.File{
 		Arch:    Arch,
 		Meta:    map[string]string{"order": strconv.Itoa(m.Order), "low": strconv.Itoa(int(m.Low)), "pitches": strconv.Itoa(m.Pitches)},
-		Tensors: map[string]modelfile.Tensor{"parameters": {Shape: []int{len(m.All)}, Data: m.All}},
+		Tensors: map[string]modelfile.Tensor{"parameters": modelfile.Vector(m.All)},
 	}
 }
 

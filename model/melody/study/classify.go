@@ -7,6 +7,7 @@ import (
 
 	"continuo/model/cores"
 	"continuo/model/modelfile"
+	"continuo/model/music"
 )
 
 // Classifier says where a tune is from.
@@ -17,14 +18,14 @@ type Classifier struct {
 
 // judge gives each class a log-probability in nats, up to a constant.
 type judge interface {
-	scores(t *Tune) []float64
+	scores(t *music.Tune) []float64
 	parts() []*modelfile.File
 }
 
 // predictors is the poster's judge: one model a class, and the least surprised wins.
 type predictors []Predictor
 
-func (all predictors) scores(t *Tune) []float64 {
+func (all predictors) scores(t *music.Tune) []float64 {
 	scores := make([]float64, len(all))
 	for class, p := range all {
 		scores[class] = -math.Ln2 * surprise(p, t, "")
@@ -33,14 +34,14 @@ func (all predictors) scores(t *Tune) []float64 {
 }
 
 // TrainClassifier learns to tell the tunes' origins apart.
-func TrainClassifier(tunes []Tune, o Options) (*Classifier, error) {
+func TrainClassifier(tunes []music.Tune, o Options) (*Classifier, error) {
 	if err := checkClasses(tunes, o); err != nil {
 		return nil, err
 	}
 	return trainClassifier(tunes, o), nil
 }
 
-func checkClasses(tunes []Tune, o Options) error {
+func checkClasses(tunes []music.Tune, o Options) error {
 	if err := o.check(tunes); err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func checkClasses(tunes []Tune, o Options) error {
 	return nil
 }
 
-func trainClassifier(tunes []Tune, o Options) *Classifier {
+func trainClassifier(tunes []music.Tune, o Options) *Classifier {
 	classes := Origins(tunes)
 	if o.Arch == Best {
 		return &Classifier{classes, trainPanel(tunes, classes)}
@@ -68,7 +69,7 @@ type Verdict struct {
 }
 
 // Classify judges a tune by its notes and metre, never by its name or origin.
-func (c *Classifier) Classify(t *Tune) Verdict {
+func (c *Classifier) Classify(t *music.Tune) Verdict {
 	chances := softmax(c.judge.scores(t))
 	v := Verdict{t.Name, c.Classes[slices.Index(chances, slices.Max(chances))], map[string]float64{}}
 	for class, name := range c.Classes {
@@ -100,7 +101,7 @@ type Confusion struct {
 }
 
 // Confuse compares verdicts with the tunes' origins. It returns nil if an origin is not among the classes.
-func Confuse(classes []string, tunes []Tune, verdicts []Verdict) *Confusion {
+func Confuse(classes []string, tunes []music.Tune, verdicts []Verdict) *Confusion {
 	c := &Confusion{Classes: classes, Counts: make([][]int, len(classes))}
 	for row := range c.Counts {
 		c.Counts[row] = make([]int, len(classes))
@@ -123,12 +124,12 @@ func Confuse(classes []string, tunes []Tune, verdicts []Verdict) *Confusion {
 }
 
 // CrossClassify judges each tune with a classifier trained on the other folds.
-func CrossClassify(tunes []Tune, o Options) (*Confusion, error) {
+func CrossClassify(tunes []music.Tune, o Options) (*Confusion, error) {
 	if err := checkClasses(tunes, o); err != nil {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(tunes))
-	err := eachFold(tunes, true, func(training []Tune, tested []int) {
+	err := eachFold(tunes, true, func(training []music.Tune, tested []int) {
 		c := trainClassifier(training, o)
 		for _, i := range tested {
 			verdicts[i] = c.Classify(&tunes[i])

@@ -11,7 +11,7 @@ import (
 // Continue returns notes that carry a tune on for that many bars. Their rhythm and
 // dynamics repeat the tune's last bars, and their pitches are drawn from the
 // predictor, within a third of the tune's range. Temperature 0 takes the likeliest pitch.
-func Continue(p Predictor, t *Tune, bars int, temperature float64, seed uint64) (more []music.Note) {
+func Continue(p Predictor, t *music.Tune, bars int, temperature float64, seed uint64) (more []music.Note) {
 	const margin = 4
 	follower := p.Follow(t.Origin)
 	var heard music.Keys

@@ -27,16 +27,8 @@ type stored interface {
 	File() *modelfile.File
 }
 
-func newFile(arch string) *modelfile.File {
-	return &modelfile.File{Arch: arch, Meta: map[string]string{}, Tensors: map[string]modelfile.Tensor{}}
-}
-
-func vector(data []float32) modelfile.Tensor {
-	return modelfile.Tensor{Shape: []int{len(data)}, Data: data}
-}
-
 func (g *pitchGrams) File() *modelfile.File {
-	file := newFile(ngramArch)
+	file := modelfile.New(ngramArch)
 	file.Meta["order"] = strconv.Itoa(g.order)
 	melody.StoreLines(file, g.lines)
 	return file
@@ -82,9 +74,9 @@ func (p *panel) parts() (files []*modelfile.File) {
 				data = append(data, float32(s))
 			}
 		}
-		file := newFile(panelArch)
-		file.Tensors["tunes"] = vector(data)
-		file.Tensors["weights"] = vector(append(slices.Clone(p.weights[:viewCount]), p.weights[viewCount+class]))
+		file := modelfile.New(panelArch)
+		file.Tensors["tunes"] = modelfile.Vector(data)
+		file.Tensors["weights"] = modelfile.Vector(append(slices.Clone(p.weights[:viewCount]), p.weights[viewCount+class]))
 		files = append(files, file)
 	}
 	return files
@@ -131,7 +123,7 @@ func loadReadings(data []float32) (readings []reading, err error) {
 
 // File returns the classifier as it is stored: each class's part under the prefix "NUMBER/".
 func (c *Classifier) File() *modelfile.File {
-	file := newFile(classifierArch)
+	file := modelfile.New(classifierArch)
 	for class, part := range c.judge.parts() {
 		prefix := fmt.Sprint(class, "/")
 		file.Meta[prefix+"class"], file.Meta[prefix+"arch"] = c.Classes[class], part.Arch

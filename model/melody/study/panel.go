@@ -8,6 +8,7 @@ import (
 
 	"continuo/model/melody/adam"
 	"continuo/model/melody/ngram"
+	"continuo/model/music"
 )
 
 // panel is the best judge: an n-gram for each class and view, and a learned weight for each view.
@@ -62,7 +63,7 @@ func (p *panel) weigh(opinions [][]float64) []float64 {
 	return scores
 }
 
-func (p *panel) scores(t *Tune) []float64 { return p.weigh(p.opinions(read(t))) }
+func (p *panel) scores(t *music.Tune) []float64 { return p.weigh(p.opinions(read(t))) }
 
 // trial is the opinions on a training tune while it is left out of the n-grams.
 type trial struct {
@@ -70,7 +71,7 @@ type trial struct {
 	opinions [][]float64
 }
 
-func trainPanel(tunes []Tune, classes []string) *panel {
+func trainPanel(tunes []music.Tune, classes []string) *panel {
 	readings := make([][]reading, len(classes))
 	for i := range tunes {
 		class := slices.Index(classes, tunes[i].Origin)

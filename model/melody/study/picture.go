@@ -8,10 +8,10 @@ import (
 )
 
 // Picture draws the hidden units over the range that holds all but the rarest of the tunes' notes.
-func (m Machine) Picture(tunes []Tune) image.Image {
+func (m Machine) Picture(tunes []music.Tune) image.Image {
 	var pitches []music.Pitch
 	for i := range tunes {
-		pitches = append(pitches, tunes[i].pitches()...)
+		pitches = append(pitches, tunes[i].Pitches()...)
 	}
 	slices.Sort(pitches)
 	rare := len(pitches) / 200

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"continuo/model/cores"
+	"continuo/model/music"
 )
 
 // SetScore is the cross-entropy of the tunes of one origin, in bits a note.
@@ -21,7 +22,7 @@ type Score struct {
 	Sets         []SetScore `json:"sets"`
 }
 
-func surprise(p Predictor, t *Tune, origin string) (bits float64) {
+func surprise(p Predictor, t *music.Tune, origin string) (bits float64) {
 	follower := p.Follow(origin)
 	for _, n := range t.Notes {
 		bits += float64(follower.Hear(n.Pitch))
@@ -30,7 +31,7 @@ func surprise(p Predictor, t *Tune, origin string) (bits float64) {
 }
 
 // Evaluate scores a trained predictor.
-func Evaluate(p Predictor, tunes []Tune) Score {
+func Evaluate(p Predictor, tunes []music.Tune) Score {
 	bits := make([]float64, len(tunes))
 	cores.Each(len(tunes), func(_, i int) { bits[i] = surprise(p, &tunes[i], tunes[i].Origin) })
 	return total(tunes, bits)
@@ -38,12 +39,12 @@ func Evaluate(p Predictor, tunes []Tune) Score {
 
 // CrossValidate scores each tune with a predictor trained on the other folds: of
 // its own origin, or of every origin for Best unless o.Separate is set.
-func CrossValidate(tunes []Tune, o Options) (Score, error) {
+func CrossValidate(tunes []music.Tune, o Options) (Score, error) {
 	if err := o.check(tunes); err != nil {
 		return Score{}, err
 	}
 	bits := make([]float64, len(tunes))
-	err := eachFold(tunes, o.Pooled(), func(training []Tune, tested []int) {
+	err := eachFold(tunes, o.Pooled(), func(training []music.Tune, tested []int) {
 		p := train(training, o)
 		for _, i := range tested {
 			bits[i] = surprise(p, &tunes[i], tunes[i].Origin)
@@ -55,7 +56,7 @@ func CrossValidate(tunes []Tune, o Options) (Score, error) {
 // Pooled reports whether cross-validation learns from other origins' training folds.
 func (o Options) Pooled() bool { return o.Arch == Best && !o.Separate }
 
-func total(tunes []Tune, bits []float64) (score Score) {
+func total(tunes []music.Tune, bits []float64) (score Score) {
 	sets := map[string]SetScore{}
 	for i := range tunes {
 		t := &tunes[i]
@@ -73,12 +74,12 @@ func total(tunes []Tune, bits []float64) (score Score) {
 
 // eachFold calls run with the indices of each fold's tunes and with the tunes of
 // the other folds. Unless pooled, each origin has runs of its own.
-func eachFold(tunes []Tune, pooled bool, run func(training []Tune, tested []int)) error {
+func eachFold(tunes []music.Tune, pooled bool, run func(training []music.Tune, tested []int)) error {
 	type fold struct {
 		origin string
 		number int
 	}
-	foldOf := func(t *Tune) fold {
+	foldOf := func(t *music.Tune) fold {
 		if pooled {
 			return fold{number: t.Fold}
 		}
@@ -100,7 +101,7 @@ func eachFold(tunes []Tune, pooled bool, run func(training []Tune, tested []int)
 	}
 	cores.Each(len(folds), func(_, i int) {
 		f := folds[i]
-		run(Where(tunes, func(t *Tune) bool { return foldOf(t).origin == f.origin && t.Fold != f.number }), tested[f])
+		run(Where(tunes, func(t *music.Tune) bool { return foldOf(t).origin == f.origin && t.Fold != f.number }), tested[f])
 	})
 	return nil
 }

@@ -14,23 +14,8 @@ import (
 	"continuo/model/music"
 )
 
-// Tune is a melody of at least one note, with where it is from and the fold in which it is tested.
-type Tune struct {
-	music.Piece
-	Origin string
-	Fold   int
-}
-
-func (t *Tune) pitches() []music.Pitch {
-	pitches := make([]music.Pitch, len(t.Notes))
-	for i, n := range t.Notes {
-		pitches[i] = n.Pitch
-	}
-	return pitches
-}
-
 // Origins lists the tunes' origins in order of first appearance.
-func Origins(tunes []Tune) (origins []string) {
+func Origins(tunes []music.Tune) (origins []string) {
 	seen := map[string]bool{}
 	for i := range tunes {
 		if origin := tunes[i].Origin; !seen[origin] {
@@ -41,7 +26,7 @@ func Origins(tunes []Tune) (origins []string) {
 }
 
 // Where returns the tunes that pass a test.
-func Where(tunes []Tune, wanted func(*Tune) bool) (kept []Tune) {
+func Where(tunes []music.Tune, wanted func(*music.Tune) bool) (kept []music.Tune) {
 	for i := range tunes {
 		if wanted(&tunes[i]) {
 			kept = append(kept, tunes[i])
@@ -50,8 +35,8 @@ func Where(tunes []Tune, wanted func(*Tune) bool) (kept []Tune) {
 	return kept
 }
 
-func from(tunes []Tune, origin string) []Tune {
-	return Where(tunes, func(t *Tune) bool { return t.Origin == origin })
+func from(tunes []music.Tune, origin string) []music.Tune {
+	return Where(tunes, func(t *music.Tune) bool { return t.Origin == origin })
 }
 
 // Arch is a kind of model.
@@ -86,7 +71,7 @@ type Options struct {
 	Separate bool
 }
 
-func (o Options) check(tunes []Tune) error {
+func (o Options) check(tunes []music.Tune) error {
 	if o.Arch != Best && (o.Order < 1 || o.Order > MaxOrder) {
 		return fmt.Errorf("order %d is not from 1 to %d", o.Order, MaxOrder)
 	}
@@ -114,17 +99,17 @@ type Predictor interface {
 }
 
 // Train fits one predictor to all the tunes.
-func Train(tunes []Tune, o Options) (Predictor, error) {
+func Train(tunes []music.Tune, o Options) (Predictor, error) {
 	if err := o.check(tunes); err != nil {
 		return nil, err
 	}
 	return train(tunes, o), nil
 }
 
-func train(tunes []Tune, o Options) Predictor {
+func train(tunes []music.Tune, o Options) Predictor {
 	lines, pitches := make([]melody.Line, len(tunes)), make([][]music.Pitch, len(tunes))
 	for i := range tunes {
-		pitches[i] = tunes[i].pitches()
+		pitches[i] = tunes[i].Pitches()
 		lines[i] = melody.Line{Origin: tunes[i].Origin, Pitches: pitches[i]}
 	}
 	switch o.Arch {

@@ -19,7 +19,7 @@ var archs = []Arch{DRBM, NGram, Best}
 
 func options(arch Arch) Options { return Options{Arch: arch, Options: drbm.Options{Order: 3, Seed: 1}} }
 
-func tuneOf(length music.Beats, pitches ...music.Pitch) (t Tune) {
+func tuneOf(length music.Beats, pitches ...music.Pitch) (t music.Tune) {
 	for i, p := range pitches {
 		start := length * music.Beats(i)
 		t.Notes = append(t.Notes, music.Note{Start: start, End: start + length, Pitch: p, Velocity: 80})
@@ -28,7 +28,7 @@ func tuneOf(length music.Beats, pitches ...music.Pitch) (t Tune) {
 }
 
 // walks returns tunes in two folds that wander among five pitches a stride apart.
-func walks(origin string, stride music.Pitch, length music.Beats) (tunes []Tune) {
+func walks(origin string, stride music.Pitch, length music.Beats) (tunes []music.Tune) {
 	random := rand.New(rand.NewPCG(uint64(stride), math.Float64bits(float64(length))))
 	for i := range 6 {
 		pitches := []music.Pitch{60}
@@ -77,7 +77,7 @@ func TestPredictors(t *testing.T) {
 func TestOneNoteIsEnoughForFiniteAnswers(t *testing.T) {
 	for _, arch := range archs {
 		for _, only := range []music.Pitch{0, 127} {
-			follower := must(Train([]Tune{tuneOf(1, only)}, options(arch))).Follow("unknown")
+			follower := must(Train([]music.Tune{tuneOf(1, only)}, options(arch))).Follow("unknown")
 			for _, p := range []music.Pitch{127, 0, 60, 0, 1} {
 				var sum float32
 				for _, chance := range follower.Next() {
@@ -94,7 +94,7 @@ func TestOneNoteIsEnoughForFiniteAnswers(t *testing.T) {
 // Noise can be memorised but not predicted, so a test fold that leaked into training would show.
 func TestCrossValidationCannotPredictNoise(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
-	var noise []Tune
+	var noise []music.Tune
 	for i := range 6 {
 		pitches := make([]music.Pitch, 20)
 		for j := range pitches {
@@ -172,7 +172,7 @@ func TestContinueKeepsTheBarAndTheRange(t *testing.T) {
 // FuzzLoad overwrites one stored number of each kind of model: it must fail cleanly or still work.
 func FuzzLoad(f *testing.F) {
 	var models []stored
-	few := []Tune{twoOrigins[0], twoOrigins[6]}
+	few := []music.Tune{twoOrigins[0], twoOrigins[6]}
 	for _, arch := range archs {
 		models = append(models, must(Train(few, options(arch))), must(TrainClassifier(few, options(arch))))
 	}

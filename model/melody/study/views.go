@@ -68,7 +68,7 @@ func ViewNames() (names []string) {
 	return append(slices.Compact(names), "length", "bar length", "final", "opening", "range")
 }
 
-func notesOf(t *Tune) []note {
+func notesOf(t *music.Tune) []note {
 	twelfths := func(b music.Beats) int { return int(math.Round(12 * float64(b))) }
 	const longest, shortestRest = 96, 6
 	final := t.Notes[len(t.Notes)-1]
@@ -94,7 +94,7 @@ func notesOf(t *Tune) []note {
 // reading is a tune in every view.
 type reading [][]ngram.Symbol
 
-func read(t *Tune) (r reading) {
+func read(t *music.Tune) (r reading) {
 	notes := notesOf(t)
 	for _, v := range views {
 		symbols := make([]ngram.Symbol, len(notes))
