@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -12,12 +11,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"continuo/bridge/osc"
 	"continuo/model/music"
@@ -147,85 +143,10 @@ func TestSoak(t *testing.T) {
 	}
 	slices.Sort(pauses)
 	t.Logf("%d performances, %v at %.1f times their speed; %d notes in, %d messages out", len(files), total.Round(time.Second), speed, notes, len(tap.Events()))
-	t.Logf("OSC: %d sent, %d answered", sent, replies)
+	if t.Logf("OSC: %d sent, %d answered", sent, replies); replies != sent {
+		t.Error("OSC messages were lost")
+	}
 	t.Logf("resident MB after each piece: %.0f; kept by each collection: %v", resident, kept)
 	t.Logf("every pause of the collector since ready, in ms: %v", pauses)
 	t.Log(regexp.MustCompile(`(?m)^late .*`).FindString(d.doctor()))
-}
-
-// echoVariable turns the test program into the bare UDP echo that OSC is compared with.
-const echoVariable = "CONTINUO_UDP_ECHO"
-
-func echoUDP() {
-	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("osc %s\nready\n", conn.LocalAddr())
-	for buffer := make([]byte, 4096); ; {
-		if n, from, err := conn.ReadFromUDPAddrPort(buffer); err == nil {
-			_, _ = conn.WriteToUDPAddrPort(buffer[:n], from)
-		}
-	}
-}
-
-// BenchmarkOSCRoundTrip times requests from another process up to their last reply, in turns with a bare echo.
-func BenchmarkOSCRoundTrip(b *testing.B) {
-	echo := &runningDaemon{Process: rig.Start(b, "env", echoVariable+"=1", os.Args[0]), tb: b}
-	echo.Await("ready")
-	d := startDaemon(b, "--web", "0")
-	daemon := d.dial()
-	page, _, err := websocket.Dial(b.Context(), strings.TrimSuffix(d.printed("web"), "/")+"/live", nil) //nolint:bodyclose // the library closes it
-	if err != nil {
-		b.Fatal(err)
-	}
-	page.SetReadLimit(-1)
-	go func() {
-		for err := error(nil); err == nil; {
-			_, _, err = page.Read(b.Context())
-		}
-	}()
-	const barsInAnHour = 1800
-	for bar := range barsInAnHour {
-		daemon.send("hear", []string{"C", "Am", "Dm7", "G7", "Em", "F", "Bb"}[bar*bar%7])
-		daemon.send("get/mode")
-		if _, err := daemon.Read(daemon.buffer); err != nil {
-			b.Fatal(err)
-		}
-	}
-	requests := []struct {
-		name    string
-		peer    *oscPeer
-		packet  []byte
-		replies int
-		times   []float64
-	}{
-		{name: "echo", peer: echo.dial(), packet: osc.Encode("/continuo/get/mode"), replies: 1},
-		{name: "get", peer: daemon, packet: osc.Encode("/continuo/get/mode"), replies: 1},
-		{name: "embed", peer: daemon, packet: osc.Encode("/continuo/embed", "G7"), replies: 1},
-		{name: "predict", peer: daemon, packet: osc.Encode("/continuo/predict"), replies: 4},
-		{name: "reharmonise", peer: daemon, packet: osc.Encode("/continuo/reharmonise", "G7"), replies: 1},
-	}
-	for b.Loop() {
-		for i := range requests {
-			r := &requests[i]
-			_ = r.peer.SetDeadline(time.Now().Add(30 * time.Second))
-			for range 100 {
-				start := time.Now()
-				_, err := r.peer.Write(r.packet)
-				for n := 0; n < r.replies && err == nil; n++ {
-					_, err = r.peer.Read(r.peer.buffer)
-				}
-				if r.times = append(r.times, time.Since(start).Seconds()*1e6); err != nil {
-					b.Fatal(err)
-				}
-			}
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	for _, r := range requests {
-		slices.Sort(r.times)
-		b.ReportMetric(percentile(r.times, 0.5), r.name+"-p50-µs")
-		b.ReportMetric(percentile(r.times, 0.99), r.name+"-p99-µs")
-	}
 }

@@ -3,6 +3,7 @@ package music
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -89,11 +90,12 @@ func TestKeysPitchesAndMetresAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestKeyFinder(t *testing.T) {
-	for want, names := range map[string][]string{
-		"C major": {"C", "Am", "F", "G"}, "A minor": {"Am", "Dm", "E7", "Am"}, "Eb major": {"Fm7", "Bb7", "Ebmaj7"}, "D major": {"D", "G", "A7"},
+	for names, want := range map[string]string{
+		"C Am F G": "C major", "Am Dm E7 Am": "A minor", "Fm7 Bb7 Ebmaj7": "Eb major", "D G A7": "D major",
+		"Dm7 G7": "C major", "Gm7 C7": "F major", "Bm7b5 E7": "A minor",
 	} {
 		var finder KeyFinder
-		for _, name := range names {
+		for name := range strings.FieldsSeq(names) {
 			chord, _ := ParseChord(name)
 			finder.Hear(chord.Voicing(), 0.95)
 		}
