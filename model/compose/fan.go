@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"continuo/model"
+	"continuo/model/cores"
 	"continuo/model/music"
 )
 
@@ -55,23 +56,26 @@ func (f *Fan) Follow(s model.Stream, random *rand.Rand, index int) (path Path) {
 	return path
 }
 
-// Drawer returns a function that draws whole fans and waits for them: on the network's device, or failing that on the CPU.
+// Drawer returns a function that draws whole fans and waits for them: on the network's device, or failing that on all cores.
 func Drawer(network model.Network, kind model.Kind) func(from model.Stream, fan *Fan) []Path {
-	fanner, s := fannerOf(network, kind), network.NewStream(kind)
+	fanner, streams := fannerOf(network, kind), make([]model.Stream, cores.Workers(MostPaths))
 	return func(from model.Stream, fan *Fan) []Path {
-		paths, drawn := make([]Path, fan.Paths), 0
+		paths := make([]Path, fan.Paths)
 		if fanner != nil {
-			fanner.Begin(from, fan)
-			drawn = fanner.Wait()
-		}
-		for i := range paths {
-			if i < drawn {
-				fanner.Read(i, &paths[i])
-			} else {
-				s.Fork(from)
-				paths[i] = fan.Follow(s, rand.New(rand.NewPCG(fan.Seed, uint64(i))), i)
+			if fanner.Begin(from, fan); fanner.Wait() > 0 {
+				for i := range paths {
+					fanner.Read(i, &paths[i])
+				}
+				return paths
 			}
 		}
+		cores.Each(len(paths), func(worker, i int) {
+			if streams[worker] == nil {
+				streams[worker] = network.NewStream(kind)
+			}
+			streams[worker].Fork(from)
+			paths[i] = fan.Follow(streams[worker], rand.New(rand.NewPCG(fan.Seed, uint64(i))), i)
+		})
 		return paths
 	}
 }

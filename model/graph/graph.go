@@ -8,6 +8,7 @@ package graph
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/tphakala/simd/f32"
 	"gorgonia.org/gorgonia"
@@ -25,6 +26,7 @@ type Graph struct {
 	gradients         gorgonia.Nodes
 	loss              *gorgonia.Node
 	machine           gorgonia.VM
+	runTape           func() error
 	names             map[string]bool
 	err               error
 }
@@ -159,15 +161,24 @@ func (g *Graph) Compile() (err error) {
 		}
 		seen[node.Hashcode()] = node
 	}
-	g.machine = gorgonia.NewTapeMachine(g.nodes)
+	machine := gorgonia.NewTapeMachine(g.nodes)
+	g.machine, g.runTape = machine, inPlace(machine.Run, machine.Prog())
 	return g.err
+}
+
+// inPlace returns RunAll on the caller's own thread. RunAll hands each run to another
+// thread, which often wakes on a busy core and cost two-core training a sixth of its
+// speed. Run does not, but gorgonia exports no way to get the tape that it takes.
+func inPlace[Tape any](run func(Tape) error, program any) func() error {
+	tape := *(*Tape)(reflect.ValueOf(program).Elem().FieldByName("instructions").Addr().UnsafePointer())
+	return func() error { return run(tape) }
 }
 
 // Run returns the loss, and adds its gradient to total, which is laid out like the weights.
 func (g *Graph) Run(total []float32) (float32, error) {
 	clear(g.gradient.Data)
 	defer g.machine.Reset()
-	if err := g.machine.RunAll(); err != nil {
+	if err := g.runTape(); err != nil {
 		return 0, fmt.Errorf("graph: %w", err)
 	}
 	for i, value := range g.learned {

@@ -1,5 +1,7 @@
 package tsne
 
+import "slices"
+
 const (
 	leafSize = 6
 	// theta is how wide a cell may look from a point and still count as one body.
@@ -24,7 +26,10 @@ type cell struct {
 type tree struct {
 	bodies []body // their order is kept from step to step, which leaves little to sort
 	cells  []cell
+	boxes  []box // of the cells
 }
+
+type box struct{ low, high Place }
 
 func newTree(n int) *tree {
 	t := &tree{bodies: make([]body, n)}
@@ -34,19 +39,36 @@ func newTree(n int) *tree {
 	return t
 }
 
-func (t *tree) build(places []Place) {
+// move takes the bodies to new places. They seldom go far, so the cells need
+// dividing afresh only now and then: a loose cell costs time, and not accuracy.
+func (t *tree) move(places []Place, afresh bool) {
 	for i := range t.bodies {
 		t.bodies[i].at = places[t.bodies[i].point]
 	}
-	t.cells = t.cells[:0]
-	t.divide(0, len(t.bodies))
+	if afresh {
+		t.cells = t.cells[:0]
+		t.divide(0, len(t.bodies))
+		t.boxes = slices.Grow(t.boxes[:0], len(t.cells))[:len(t.cells)]
+	}
+	for i := len(t.cells) - 1; i >= 0; i-- {
+		c, b := &t.cells[i], &t.boxes[i]
+		if c.from < c.to {
+			c.centre, *b = measure(t.bodies[c.from:c.to])
+		} else {
+			j, k := i+1, t.cells[i+1].skip
+			c.centre = Place{}
+			c.centre.add(t.cells[j].mass/c.mass, t.cells[j].centre)
+			c.centre.add(t.cells[k].mass/c.mass, t.cells[k].centre)
+			for d := range b.low {
+				b.low[d], b.high[d] = min(t.boxes[j].low[d], t.boxes[k].low[d]), max(t.boxes[j].high[d], t.boxes[k].high[d])
+			}
+		}
+		_, width := b.widest()
+		c.far = width * width / (theta * theta)
+	}
 }
 
-func (t *tree) divide(from, to int) {
-	bodies := t.bodies[from:to]
-	var centre Place
-	var width float32
-	axis := 0
+func measure(bodies []body) (centre Place, b box) {
 	for d := range centre {
 		low, high, sum := bodies[0].at[d], bodies[0].at[d], float32(0)
 		for i := range bodies {
@@ -57,14 +79,27 @@ func (t *tree) divide(from, to int) {
 				high = x
 			}
 		}
-		if centre[d] = sum / float32(len(bodies)); high-low > width {
-			axis, width = d, high-low
+		centre[d], b.low[d], b.high[d] = sum/float32(len(bodies)), low, high
+	}
+	return centre, b
+}
+
+func (b *box) widest() (axis int, width float32) {
+	for d := range b.low {
+		if b.high[d]-b.low[d] > width {
+			axis, width = d, b.high[d]-b.low[d]
 		}
 	}
-	self := len(t.cells)
-	t.cells = append(t.cells, cell{centre: centre, mass: float32(len(bodies)), far: width * width / (theta * theta)})
-	below := 0
+	return axis, width
+}
+
+func (t *tree) divide(from, to int) {
+	bodies := t.bodies[from:to]
+	self, below := len(t.cells), 0
+	t.cells = append(t.cells, cell{mass: float32(len(bodies))})
 	if len(bodies) > leafSize {
+		centre, b := measure(bodies)
+		axis, _ := b.widest()
 		for i := range bodies {
 			if bodies[i].at[axis] < centre[axis] {
 				bodies[i], bodies[below] = bodies[below], bodies[i]

@@ -33,6 +33,7 @@ const (
 	exaggeration          = 12
 	startSpread           = 1e-2
 	longestStep           = 5
+	stepsPerTree          = 5
 )
 
 // Layout returns a place for every point, the same in every run.
@@ -55,7 +56,7 @@ func (g *Graph) Layout(start []Place) []Place {
 		}
 		g.unfold(places)
 		g.attract(places, pulls)
-		crowd.build(places)
+		crowd.move(places, step%stepsPerTree == 0)
 		total := crowd.repel(pushes)*float32(g.turns) + 1e-9
 		for i := range g.block {
 			speed, gain := &speeds[i], &gains[i]

@@ -63,11 +63,13 @@ func TestClustersStayTogether(t *testing.T) {
 
 func TestTreeAgreesWithTheExactSum(t *testing.T) {
 	_, places := blobs(500, 3)
-	for i := range places {
-		places[i].add(9, places[i])
-	}
 	crowd, pushes := newTree(len(places)), make([]Place, len(places))
-	crowd.build(places)
+	crowd.move(places, true)
+	for i := range places { // the cells stay as they were divided
+		places[i].add(9, places[i])
+		places[i].add(0.1, places[i*7%len(places)])
+	}
+	crowd.move(places, false)
 	total := crowd.repel(pushes)
 	var exactTotal, wrong, size float32
 	for i, p := range places {
