@@ -65,6 +65,9 @@ func (list Presets) Find(name string) (*Preset, error) {
 	return nil, fmt.Errorf("there is no preset called %s%s; choose %s", Quote(name), DidYouMean(name, names), ListOf(names))
 }
 
+// Has reports whether Find would succeed.
+func (list Presets) Has(name string) bool { return list.index(name) >= 0 }
+
 func (list Presets) index(name string) int {
 	return slices.IndexFunc(list, func(p *Preset) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) })
 }

@@ -127,3 +127,15 @@ func TestBenchReportsEveryFigure(t *testing.T) {
 		t.Errorf("%v", figures)
 	}
 }
+
+func TestFileCommandsTakeAPresetFromTheConfigAndNothingElse(t *testing.T) {
+	inFolderWithPhrase(t)
+	if err := os.WriteFile("c.toml", []byte("mode = 'suggest'\n[presets.mine]\nmode = 'accompany'\n[presets.noir]\nmode = 'suggest'"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for preset, want := range map[string]string{"": "continue", "Mine": "accompany", "noir": "reharmonise"} {
+		if got := commandJSON[struct{ Mode string }](t, "render", "in.mid", "-o", "out.mid", "--config", "c.toml", "--preset", preset); got.Mode != want {
+			t.Errorf("--preset %q played in %s mode", preset, got.Mode)
+		}
+	}
+}

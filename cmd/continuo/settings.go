@@ -9,11 +9,20 @@ import (
 )
 
 // settingsFlags adds --set, --preset and --seed. The result lays them over the defaults.
+// It reads the config only for a preset that is not built in, so that a script gives the same result for every user.
 func settingsFlags(cmd *cobra.Command) func() (configs.Settings, error) {
-	asked := changeFlags(cmd)
+	asked, path := changeFlags(cmd), configFlag(cmd)
+	cmd.Flag("config").Usage = "the config `FILE` that holds a --preset of your own"
 	return func() (configs.Settings, error) {
-		settings := configs.Defaults()
-		change, err := asked(configs.BuiltIn)
+		settings, presets := configs.Defaults(), configs.BuiltIn
+		if name := cmd.Flag("preset").Value.String(); name != "" && !presets.Has(name) {
+			config, err := configs.Load(*path)
+			if err != nil {
+				return settings, err
+			}
+			presets = config.Presets
+		}
+		change, err := asked(presets)
 		if err == nil {
 			err = change.Apply(&settings)
 		}
