@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unsafe"
 
 	"continuo/configs"
 	"continuo/model"
@@ -14,6 +15,7 @@ import (
 type arguments struct {
 	message message
 	fault   error
+	words   [32]byte // room for a usual value
 }
 
 func (a *arguments) more() bool { return a.fault == nil && a.message.more() }
@@ -128,15 +130,16 @@ func (a *arguments) point() (point model.Point) {
 }
 
 // value joins what is left, since Max and Pd send "Eb major" as two words.
+// The text lasts only as long as the request, so that a fader makes no garbage.
 func (a *arguments) value() string {
-	words := make([]byte, 0, 64)
+	words := a.words[:0]
 	for {
 		value, ok := a.next("VALUE"), false
 		if words, ok = value.appendWord(words); !ok {
 			a.fail("VALUE must be a number or text, not %s", value)
 		}
 		if !a.more() {
-			return string(words)
+			return unsafe.String(unsafe.SliceData(words), len(words))
 		}
 		words = append(words, ' ')
 	}

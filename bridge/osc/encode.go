@@ -3,6 +3,7 @@ package osc
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 
 	goosc "github.com/hypebeast/go-osc/osc"
 )
@@ -18,35 +19,57 @@ func Encode(address string, args ...any) []byte {
 
 // stencils holds packets that go-osc has encoded, to be sent again with other
 // numbers. Encoding makes garbage, and notes and faders come by the thousand.
-type stencils map[shape][]byte
+type stencils map[string][]byte // by address, types and texts
 
-// shape is a message but for its numbers. Its tags are some of i and f, and last an s if there is text.
-type shape struct{ address, tags, text string }
-
-// mostStencils is far more than the addresses need, though not than the texts that a setting can take.
+// mostStencils is far more than the addresses need, though not than the texts that they can carry.
 const mostStencils = 1024
 
-// fill returns the packet, which is good until the next call.
-func (all stencils) fill(s shape, numbers ...float64) []byte {
-	packet := all[s]
-	if packet == nil {
-		args := make([]any, len(s.tags))
-		for i, tag := range s.tags {
-			args[i] = map[rune]any{'i': int32(0), 'f': float32(0), 's': s.text}[tag]
+// encode is Encode for int32, float32 and string. The packet is good until the next call.
+func (all stencils) encode(address string, args ...any) []byte {
+	key := append(append(make([]byte, 0, 256), address...), 0)
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case int32:
+			key = append(key, 'i')
+		case float32:
+			key = append(key, 'f')
+		default:
+			key = append(append(append(key, 's'), arg.(string)...), 0)
 		}
+	}
+	packet := all[string(key)]
+	if packet == nil {
 		if len(all) == mostStencils {
 			clear(all)
 		}
-		packet = Encode(s.address, args...)
-		all[s] = packet
+		packet = blank(address, args)
+		all[string(key)] = packet
 	}
 	m, _ := parse(packet)
-	for _, x := range numbers {
-		if a := m.next(); a.tag == 'i' {
-			binary.BigEndian.PutUint32(a.data, uint32(int32(x)))
-		} else {
-			binary.BigEndian.PutUint32(a.data, math.Float32bits(float32(x)))
+	for _, arg := range args {
+		switch place := m.next().data; arg := arg.(type) {
+		case int32:
+			binary.BigEndian.PutUint32(place, uint32(arg))
+		case float32:
+			binary.BigEndian.PutUint32(place, math.Float32bits(arg))
 		}
 	}
 	return packet
+}
+
+// blank encodes copies, so that the originals can stay on their caller's stack.
+// A zero byte would end a text early, and so is replaced.
+func blank(address string, args []any) []byte {
+	copies := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case int32:
+			copies[i] = int32(0)
+		case float32:
+			copies[i] = float32(0)
+		case string:
+			copies[i] = strings.ReplaceAll(strings.Clone(arg), "\x00", "?")
+		}
+	}
+	return Encode(strings.Clone(address), copies...)
 }

@@ -16,16 +16,12 @@ type route struct {
 
 // routes finds where messages go.
 type routes struct {
-	taken   []*route // those that Continuo serves
-	byPath  map[string][]*route
-	valueOf map[*configs.Setting]string // the address of each setting's value
+	taken  []*route // those that Continuo serves
+	byPath map[string][]*route
 }
 
 func newRoutes() routes {
-	r := routes{byPath: map[string][]*route{}, valueOf: map[*configs.Setting]string{}}
-	for _, row := range configs.Table {
-		r.valueOf[row] = toValue + row.Name
-	}
+	r := routes{byPath: map[string][]*route{}}
 	add := func(found *route) {
 		if r.byPath[found.path] = nil; found.serve != nil {
 			r.byPath[found.path], r.taken = []*route{found}, append(r.taken, found)

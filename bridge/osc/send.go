@@ -9,12 +9,9 @@ import (
 // everyone is the asker of a message that nobody asked for.
 var everyone netip.AddrPort
 
+// send goes once each to the asker, to out and to the subscribers. One that is not listening misses it.
 func (s *Server) send(asker netip.AddrPort, address string, args ...any) {
-	s.deliver(asker, Encode(address, args...))
-}
-
-// deliver goes once each to the asker, to out and to the subscribers. One that is not listening misses it.
-func (s *Server) deliver(asker netip.AddrPort, data []byte) {
+	data := s.stencils.encode(address, args...)
 	if asker.IsValid() {
 		_, _ = s.listening.WriteToUDPAddrPort(data, asker)
 	}
@@ -43,15 +40,15 @@ func show(row *configs.Setting, settings *configs.Settings) shown {
 
 // tell sends a setting's value, as it is in s.settings.
 func (s *Server) tell(asker netip.AddrPort, row *configs.Setting) {
-	value, address := show(row, &s.settings), s.routes.valueOf[row]
+	value, address := show(row, &s.settings), toValue+row.Name
 	switch s.told[row] = value; {
 	case row.Kind == configs.Numbers:
 		s.send(asker, address, floats(s.settings.Vector[:])...)
 	case value.text != "":
-		s.deliver(asker, s.stencils.fill(shape{address, "s", value.text}))
+		s.send(asker, address, value.text)
 	case row.Kind == configs.Whole:
-		s.deliver(asker, s.stencils.fill(shape{address, "i", ""}, value.number))
+		s.send(asker, address, int32(value.number))
 	default:
-		s.deliver(asker, s.stencils.fill(shape{address, "f", ""}, value.number))
+		s.send(asker, address, float32(value.number))
 	}
 }

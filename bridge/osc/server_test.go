@@ -251,16 +251,18 @@ func TestButtonsIgnoreTheirRelease(t *testing.T) {
 
 func TestAStencilIsWhatEncodeGives(t *testing.T) {
 	all := stencils{}
-	for n := range 2 * mostStencils {
-		text := fmt.Sprint(n / 2 * n / 2)
-		got, want := all.fill(shape{"/a/b", "ifis", text}, float64(-n), float64(n)/3, 1), Encode("/a/b", int32(-n), float32(n)/3, int32(1), text)
-		if string(got) != string(want) || len(all) > mostStencils {
+	for n := range 4 * mostStencils {
+		args := []any{int32(-n), fmt.Sprint(n / 3), float32(n) / 3, "", int32(1)}[:3+n/7%3]
+		if got, want := all.encode("/a/b", args...), Encode("/a/b", args...); string(got) != string(want) || len(all) > mostStencils {
 			t.Fatalf("got %q, want %q, with %d kept", got, want, len(all))
 		}
 	}
+	if m, err := Decode(all.encode("/a", "b\x00c", int32(1))); err != nil || lineOf(m) != "/a b?c 1" {
+		t.Error(m, err)
+	}
 }
 
-func TestNotesAndFadersMakeAlmostNoGarbage(t *testing.T) {
+func TestNotesAndFadersMakeNoGarbage(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector, which runs the short tests, empties pools at random")
 	}
@@ -282,7 +284,7 @@ func TestNotesAndFadersMakeAlmostNoGarbage(t *testing.T) {
 			}
 		}
 	})
-	if allocations > 2 { // the text of each new value
+	if allocations > 0 {
 		t.Errorf("%v allocations a round", allocations)
 	}
 }

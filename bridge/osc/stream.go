@@ -29,15 +29,25 @@ func (s *Server) stream() {
 	}
 }
 
+// tellNews leaves out what listeners have had in a reply.
+func (s *Server) tellNews(rows ...*configs.Setting) {
+	var err error
+	s.settings, err = s.session.Settings()
+	for _, row := range rows {
+		if told, ok := s.told[row]; err == nil && (!ok || told != show(row, &s.settings)) {
+			s.tell(everyone, row)
+		}
+	}
+}
+
 func (s *Server) streamPlayed(m music.Message, source engine.Source) {
-	note, pitch, channel := shape{outNote, "iiis", source.String()}, float64(m.Data1), float64(m.Channel()+1)
 	switch {
 	case m.StartsNote():
-		s.streamNumbers(note, pitch, float64(m.Data2), channel)
+		s.send(everyone, outNote, int32(m.Data1), int32(m.Data2), int32(m.Channel())+1, source.String())
 	case m.EndsNote():
-		s.streamNumbers(note, pitch, 0, channel)
+		s.send(everyone, outNote, int32(m.Data1), int32(0), int32(m.Channel())+1, source.String())
 	default:
-		s.streamNumbers(shape{outMIDI, "iii", ""}, float64(m.Status), float64(m.Data1), float64(m.Data2))
+		s.send(everyone, outMIDI, int32(m.Status), int32(m.Data1), int32(m.Data2))
 	}
 }
 
@@ -52,24 +62,9 @@ func (s *Server) streamReport(r *engine.Report) {
 	case engine.KeyChanged:
 		s.send(everyone, outKey, r.Key.String())
 	case engine.Beat:
-		s.streamNumbers(shape{outBeat, "ii", ""}, float64(r.Bar), float64(r.Beat))
+		s.send(everyone, outBeat, int32(r.Bar), int32(r.Beat))
 	case engine.Surprised:
-		s.streamNumbers(shape{outSurprise, "f", ""}, float64(r.Bits))
-		s.streamNumbers(shape{outMelody, "if", ""}, float64(r.Next), float64(r.Chance))
+		s.send(everyone, outSurprise, r.Bits)
+		s.send(everyone, outMelody, int32(r.Next), r.Chance)
 	}
-}
-
-// tellNews leaves out what listeners have had in a reply.
-func (s *Server) tellNews(rows ...*configs.Setting) {
-	var err error
-	s.settings, err = s.session.Settings()
-	for _, row := range rows {
-		if told, ok := s.told[row]; err == nil && (!ok || told != show(row, &s.settings)) {
-			s.tell(everyone, row)
-		}
-	}
-}
-
-func (s *Server) streamNumbers(form shape, numbers ...float64) {
-	s.deliver(everyone, s.stencils.fill(form, numbers...))
 }
