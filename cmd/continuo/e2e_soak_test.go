@@ -135,11 +135,17 @@ func TestSoak(t *testing.T) {
 	peer.send("set/mode", "suggest")
 	d.awaitDoctor(fmt.Sprint(notes, " in"))
 	awaitSilence(t, tap)
-	pauses, kept := collections(d.Output())
+	pauses, _ := collections(d.Output())
 	pauses = pauses[2*len(atStart):]
+	var kept []float64
+	for deadline := time.Now().Add(2 * time.Minute); len(kept) <= len(atStart)+len(pauses)/2; time.Sleep(time.Second) {
+		if _, kept = collections(d.Output()); time.Now().After(deadline) {
+			t.Fatal("no collection came in the silence afterwards")
+		}
+	}
 	const takeMB, spareMB = 8, 8
-	if len(pauses) == 0 || slices.Max(kept) > atStart[len(atStart)-1]+takeMB+spareMB {
-		t.Errorf("MB kept by each collection, of which a soak of two minutes has some: %v", kept)
+	if slices.Max(kept) > atStart[len(atStart)-1]+takeMB+spareMB {
+		t.Error("memory grew")
 	}
 	slices.Sort(pauses)
 	t.Logf("%d performances, %v at %.1f times their speed; %d notes in, %d messages out", len(files), total.Round(time.Second), speed, notes, len(tap.Events()))
@@ -147,6 +153,6 @@ func TestSoak(t *testing.T) {
 		t.Error("OSC messages were lost")
 	}
 	t.Logf("resident MB after each piece: %.0f; kept by each collection: %v", resident, kept)
-	t.Logf("every pause of the collector since ready, in ms: %v", pauses)
+	t.Logf("every pause of the collector during the music, in ms: %v", pauses)
 	t.Log(regexp.MustCompile(`(?m)^late .*`).FindString(d.doctor()))
 }

@@ -17,6 +17,7 @@ import (
 	"continuo/bridge/web"
 	"continuo/configs"
 	"continuo/daemon/live"
+	"continuo/daemon/lull"
 	"continuo/daemon/terminal"
 	"continuo/ports"
 	"continuo/ports/system"
@@ -131,7 +132,7 @@ func (f *daemonFlags) run(cmd *cobra.Command) (err error) {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "ready, in %s mode; Ctrl-C stops\n", status.Settings.Mode)
 	afterwards = append(afterwards, showUntilClosed(screen, session))
-	<-ctx.Done()
+	lull.Keep(ctx, func() bool { return session.Silent(2 * time.Second) })
 	return nil
 }
 

@@ -68,6 +68,7 @@ type loop struct {
 	leftovers []music.Message
 	silenced  bool // the leftovers have been sent
 	lastSent  time.Duration
+	lastNote  time.Duration // when one last started, in or out
 	lateness  histogram
 }
 
@@ -257,7 +258,7 @@ func (l *loop) hear(e music.Event) {
 func (l *loop) incoming(e music.Event) {
 	switch held := &l.held[e.Channel()]; {
 	case e.StartsNote():
-		*held = held.With(e.Pitch())
+		*held, l.lastNote = held.With(e.Pitch()), l.now
 	case e.EndsNote():
 		*held = held.Without(e.Pitch())
 	case e.EndsAllNotes():
@@ -322,6 +323,7 @@ func (l *loop) Play(e music.Event, source engine.Source) bool {
 	l.lastSent = e.At
 	l.guard.Sent(e)
 	if e.StartsNote() {
+		l.lastNote = l.now
 		l.lateness.add(time.Since(l.origin) - e.At)
 		if l.silenced {
 			l.leftovers = nil

@@ -296,3 +296,16 @@ func TestLatenessPercentiles(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestSilenceIsNothingHeldSoundingOrRecent(t *testing.T) {
+	s := newStage(t, Options{}, "trigger=manual")
+	s.midi.Play(music.NoteOn(0, 60, 90))
+	if s.Silent(0) {
+		t.Error("a key is held")
+	}
+	s.midi.Play(music.NoteOff(0, 60))
+	rig.Eventually(t, "silence", func() bool { return s.Silent(0) })
+	if s.Silent(time.Hour) {
+		t.Error("a note has only just been played")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"continuo/configs"
 	"continuo/daemon/clock"
@@ -48,6 +49,15 @@ func (s *Session) Status() (Status, error) {
 	}
 	status.Late = lateness.summary()
 	return status, nil
+}
+
+// Silent reports whether the music has stopped: nothing is held, sounding or on its way, and no note has started for that long.
+func (s *Session) Silent(since time.Duration) (silent bool) {
+	_ = s.loop.call(func(l *loop) { // a closed session is not asked again
+		status := l.engine.Status()
+		silent = status.Held.Empty() && status.Sounding == 0 && !l.engine.Busy() && l.now-l.lastNote >= since
+	})
+	return silent
 }
 
 // Problems lists what the user should put right, each with the way to do it.
