@@ -70,21 +70,6 @@ func NameOf(keys Keys, in Key) string {
 	return Identify(keys).Name(in)
 }
 
-// ParseChord reads a name in any common spelling: Bb, B♭, bb, F#m7/A, CΔ7, C-7, Cø.
-func ParseChord(name string) (Chord, error) {
-	body, slash, inverted := strings.Cut(strings.ReplaceAll(strings.TrimSpace(name), "6/9", "69"), "/")
-	root, suffix, ok := cutNoteName(body)
-	quality, known := parseQuality(suffix)
-	bass, rest := root, ""
-	if ok && inverted {
-		bass, rest, ok = cutNoteName(strings.TrimSpace(slash))
-	}
-	if !ok || !known || rest != "" {
-		return Chord{}, fmt.Errorf("%q is not a chord name: write it like C, Am, Bb7 or F#m7/A", name)
-	}
-	return Chord{Class(0).Up(root), quality, Class(0).Up(bass)}, nil
-}
-
 // Identify returns the name that best fits the keys, which must not be empty.
 // A missing fifth costs little, and the bass settles ties such as C6 and Am7.
 func Identify(keys Keys) Chord {

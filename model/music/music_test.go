@@ -21,6 +21,26 @@ func TestChordsAsPeopleTypeThem(t *testing.T) {
 		"E7/G#":   {"E7/G#", "E7/Ab"},
 		"CmMaj7":  {"CmMaj7", "Cm(maj7)", "CmM7"},
 		"Ebmadd9": {"Ebmadd9", "E♭m(add9)"},
+		// A chart may ask for more than there is a quality for.
+		"C7b9":     {"C13b9", "C7(b9,13)", "C7-9", "C7/b9", "C7b9#11", "C7b9b13"},
+		"C7#9":     {"C7+9", "C7#9b13", "C7(♯9)"},
+		"C7#11":    {"C9#11", "C7+11"},
+		"C7b5":     {"C9b5", "C7-5", "C7b5#9"},
+		"C7#5":     {"C9#5", "Caug9", "C7#5#9", "Calt"},
+		"C9/E":     {"C7/9/E", "C7(9)/E", "C7add9/E"},
+		"C13":      {"C7/9/13", "C7(9,13)"},
+		"C9sus4":   {"C13sus4", "C13sus", "C9(sus)"},
+		"Cm6":      {"Cm69", "Cm6/9", "C-69"},
+		"Cm7":      {"Cm7b9", "Cm7(11)", "Cm7add11"},
+		"Cm7b5":    {"Cm9b5", "Cm11b5", "Cø9", "Ch7"},
+		"Cdim7":    {"Cdim9"},
+		"Cmaj9":    {"C^9", "Cmaj11", "Cmaj7(9)"},
+		"Cmaj7#11": {"Cmaj9#11", "Cmaj7b5", "CΔ(#11)"},
+		"Fm":       {"Fmadd11", "Fmb6"},
+		"FmMaj7":   {"Fm(maj9)", "F-^7", "Fm9(maj7)"},
+		"Faug":     {"Fmaj7#5", "FΔ+"},
+		"F":        {"Fadd11", "Fadd4"},
+		"F5":       {"F(no3)", "Fomit3"},
 	} {
 		for _, text := range spellings {
 			if chord, err := ParseChord(text); err != nil || chord.String() != want {
@@ -28,7 +48,7 @@ func TestChordsAsPeopleTypeThem(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"", "H", "C/", "Cx", "7", "C/E/G", "♭"} {
+	for _, text := range []string{"", "H", "C/", "Cx", "7", "C/E/G", "♭", "C4", "C8", "C7b", "Cadd", "C7#8", "Cmm", "Cm4", "Cm5", "C(b5)", "C/9", "Chorus", "Coda"} {
 		if chord, err := ParseChord(text); err == nil {
 			t.Errorf("%q was read as %v", text, chord)
 		}
@@ -145,7 +165,7 @@ func TestTheTopLineSkipsTheAccompaniment(t *testing.T) {
 }
 
 func FuzzNames(f *testing.F) {
-	for _, seed := range []string{"F#m7/A", "B♭ minor", "C-1", "12/8"} {
+	for _, seed := range []string{"F#m7/A", "C13(b9,#11)/E", "B♭ minor", "C-1", "12/8"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

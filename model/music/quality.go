@@ -113,27 +113,3 @@ func (q Quality) String() string {
 	printed, _, _ := strings.Cut(qualities[q].spellings, " ")
 	return printed
 }
-
-// The only place where letter case carries meaning is a lone M against a lone m.
-var (
-	wordMarks = strings.NewReplacer("MAJOR", "maj", "Major", "maj", "major", "maj", "MAJ", "maj", "Maj", "maj", "maj", "maj",
-		"MINOR", "m", "Minor", "m", "minor", "m", "MIN", "m", "Min", "m", "min", "m", "MI", "m", "mi", "m",
-		"DIM", "dim", "DIm", "dim", "DOM", "dom", "MADD", "madd", "M7B5", "m7b5", "madd", "madd", "Ma", "maj", "ma", "maj", "M", "maj")
-	symbolMarks = strings.NewReplacer("Δ7", "maj7", "Δ9", "maj9", "Δ", "maj7", "∆7", "maj7", "∆", "maj7", "△7", "maj7", "△", "maj7", "^7", "maj7",
-		"-", "m", "−", "m", "°", "dim", "º", "dim", "+", "aug", "♭", "b", "♯", "#", "Ø", "ø", "(", "", ")", "", " ", "", ",", "")
-)
-
-func parseQuality(suffix string) (Quality, bool) {
-	suffix = strings.ToLower(symbolMarks.Replace(wordMarks.Replace(suffix)))
-	if rest, ok := strings.CutPrefix(suffix, "o"); ok {
-		suffix = "dim" + rest
-	}
-	for q := range Quality(Qualities) {
-		for spelling := range strings.SplitSeq(qualities[q].spellings, " ") {
-			if spelling == suffix {
-				return q, true
-			}
-		}
-	}
-	return 0, false
-}
