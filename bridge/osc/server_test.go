@@ -9,6 +9,7 @@ import (
 
 	"continuo/configs"
 	"continuo/model/music"
+	"continuo/model/testkit"
 )
 
 func TestWrongMessagesGetOneErrorAndDoNothing(t *testing.T) {
@@ -263,8 +264,8 @@ func TestAStencilIsWhatEncodeGives(t *testing.T) {
 }
 
 func TestNotesAndFadersMakeNoGarbage(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the race detector, which runs the short tests, empties pools at random")
+	if testkit.Racing() {
+		t.Skip("the race detector empties pools at random")
 	}
 	c, _ := serve(t, newClient(t, nil))
 	c.send("/continuo/set/thru on")

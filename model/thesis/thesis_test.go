@@ -13,6 +13,7 @@ import (
 	"continuo/model/kernel"
 	"continuo/model/layer"
 	"continuo/model/music"
+	"continuo/model/testkit"
 )
 
 func randomExample(random *rand.Rand) *model.Example {
@@ -42,7 +43,7 @@ func scrambled(shape Shape) *Network {
 
 func forEachShape(t *testing.T, test func(*testing.T, *Network)) {
 	for _, simple := range []bool{false, true} {
-		if simple || !raced { // the reference DenseNet is slow under the race detector
+		if simple || !testkit.Racing() { // the reference DenseNet is slow under the race detector
 			t.Run(fmt.Sprint("simple=", simple), func(t *testing.T) { test(t, scrambled(Shape{simple, 72})) })
 		}
 	}
@@ -204,7 +205,7 @@ func TestTrainingComputesTheTextbookNetwork(t *testing.T) { forEachShape(t, requ
 
 // Gorgonia's silent faults depend on sizes, so a small network cannot vouch for the large one.
 func TestTrainingComputesItAtFullSize(t *testing.T) {
-	if testing.Short() || raced {
+	if testing.Short() || testkit.Racing() {
 		t.Skip("37 million weights")
 	}
 	requireReferenceLoss(t, scrambled(Shape{Width: FullWidth}))
@@ -239,7 +240,7 @@ func requireGradients(t *testing.T, n model.Trainable) {
 }
 
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
-	if raced {
+	if testkit.Racing() {
 		t.Skip("arithmetic alone, and slow under the race detector")
 	}
 	requireGradients(t, scrambled(Shape{Width: 72}))

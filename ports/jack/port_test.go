@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -173,7 +172,7 @@ func TestTheProcessThreadDoesNotAllocate(t *testing.T) {
 	before, start := callbackAllocations(), p.cycles.Load()
 	rig.Eventually(t, "more cycles", func() bool { return p.cycles.Load() > start+200 })
 	// purego refills a pool after each collection, and the race detector empties pools at random.
-	if count := callbackAllocations() - before; count > 20 && !raceDetector() {
+	if count := callbackAllocations() - before; count > 20 && !testkit.Racing() {
 		t.Errorf("%d allocations in 200 cycles", count)
 	}
 }
@@ -189,11 +188,6 @@ func callbackAllocations() (count int64) {
 		}
 	}
 	return count
-}
-
-func raceDetector() bool {
-	info, ok := debug.ReadBuildInfo()
-	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func TestWithNoServerOpenFailsQuietly(t *testing.T) {
