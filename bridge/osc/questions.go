@@ -29,7 +29,7 @@ func servePredict(r *request) error {
 		return err
 	}
 	for i, p := range predictions {
-		r.reply(toPrediction, ranked(i+1, p.Chance, p.Chord.Name(key), p.Keys)...)
+		r.server.sendChord(r.from, toPrediction, p.Chord.Name(key), p.Keys, int32(i+1), p.Chance)
 	}
 	r.done()
 	return nil
@@ -72,7 +72,7 @@ func (r *request) replyWithChord(address string, ask func(*engine.Engine) (music
 		key = e.Key()
 	})
 	if err == nil {
-		r.reply(address, named(chord.Name(key), keys)...)
+		r.server.sendChord(r.from, address, chord.Name(key), keys)
 	}
 	return err
 }

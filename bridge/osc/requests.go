@@ -59,19 +59,6 @@ func (r *request) channel() music.Channel {
 	return music.Channel(r.whole("CHANNEL", 1, music.Channels) - 1)
 }
 
-// named returns a chord as arguments: its name, then its pitches.
-func named(name string, keys music.Keys) []any {
-	args := append(make([]any, 0, 1+keys.Count()), name)
-	for pitch := range keys.All() {
-		args = append(args, int32(pitch))
-	}
-	return args
-}
-
-func ranked(rank int, chance float32, name string, keys music.Keys) []any {
-	return append([]any{int32(rank), chance}, named(name, keys)...)
-}
-
 func floats(values []float32) []any {
 	args := make([]any, len(values))
 	for i, x := range values {

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 
 	"continuo/configs"
+	"continuo/model/music"
 )
 
 // everyone is the asker of a message that nobody asked for.
@@ -23,6 +24,22 @@ func (s *Server) send(asker netip.AddrPort, address string, args ...any) {
 			_, _ = s.listening.WriteToUDPAddrPort(data, to)
 		}
 	}
+}
+
+// sendChord sends a chord's name and its pitches, after its rank and chance if it has them.
+func (s *Server) sendChord(asker netip.AddrPort, address, name string, keys music.Keys, rank ...any) {
+	var args [2 + 1 + 128]any // an array, because what is appended escapes to the heap
+	last := 0
+	for _, number := range rank {
+		args[last] = number
+		last++
+	}
+	args[last] = name
+	for pitch := range keys.All() {
+		last++
+		args[last] = int32(pitch)
+	}
+	s.send(asker, address, args[:last+1]...)
 }
 
 // shown is a setting's value as it is sent: a number, or else text.

@@ -54,11 +54,11 @@ func (s *Server) streamPlayed(m music.Message, source engine.Source) {
 func (s *Server) streamReport(r *engine.Report) {
 	switch r.Kind {
 	case engine.Heard:
-		s.send(everyone, outHeard, named(r.Chord.Name(r.Key), r.Keys)...)
+		s.sendChord(everyone, outHeard, r.Chord.Name(r.Key), r.Keys)
 	case engine.Reharmonised, engine.Accompanied:
-		s.send(everyone, outChord, named(r.Chord.Name(r.Key), r.Keys)...)
+		s.sendChord(everyone, outChord, r.Chord.Name(r.Key), r.Keys)
 	case engine.Predicted:
-		s.send(everyone, outPrediction, ranked(r.Rank, r.Chance, r.Chord.Name(r.Key), r.Keys)...)
+		s.sendChord(everyone, outPrediction, r.Chord.Name(r.Key), r.Keys, int32(r.Rank), r.Chance)
 	case engine.KeyChanged:
 		s.send(everyone, outKey, r.Key.String())
 	case engine.Beat:

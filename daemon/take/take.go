@@ -41,7 +41,7 @@ type record struct {
 // Recorder may be used from any goroutine. The zero value is ready.
 type Recorder struct {
 	mu     sync.Mutex
-	blocks [][]record // written records never change, so a take is built outside the lock
+	blocks [][]record
 	count  int
 }
 
@@ -53,10 +53,12 @@ func (r *Recorder) Add(track Track, e music.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if n := len(r.blocks); n == 0 || len(r.blocks[n-1]) == blockEvents {
-		for len(r.blocks) == blocks || len(r.blocks) > 0 && e.At-r.blocks[0][blockEvents-1].at > Length {
-			r.blocks = slices.Delete(r.blocks, 0, 1)
+		if n == blocks || n > 0 && e.At-r.blocks[0][blockEvents-1].at > Length {
+			oldest := r.blocks[0]
+			r.blocks = append(slices.Delete(r.blocks, 0, 1), oldest[:0])
+		} else {
+			r.blocks = append(r.blocks, make([]record, 0, blockEvents))
 		}
-		r.blocks = append(r.blocks, make([]record, 0, blockEvents))
 	}
 	last := &r.blocks[len(r.blocks)-1]
 	*last = append(*last, record{e.At, e.Status, e.Data1, e.Data2, track})
@@ -74,9 +76,8 @@ func (r *Recorder) Count() int {
 // on. Notes that were cut at the start are left out, and those still sounding end at now.
 func (r *Recorder) File(now time.Duration, tempo float64, metre music.Metre) (*midifile.File, error) {
 	r.mu.Lock()
-	kept := slices.Clone(r.blocks)
+	records := slices.Concat(r.blocks...)
 	r.mu.Unlock()
-	records := slices.Concat(kept...)
 	start := slices.IndexFunc(records, func(x record) bool {
 		return records[len(records)-1].at-x.at <= Length && x.message().StartsNote()
 	})

@@ -64,4 +64,11 @@ func TestAFloodFillsOnlySoMuch(t *testing.T) {
 	if _, err := r.File(time.Minute, 120, music.CommonTime); !errors.Is(err, take.ErrEmpty) {
 		t.Errorf("a note from a million messages ago is still kept: %v", err)
 	}
+	if allocations := testing.AllocsPerRun(1, func() {
+		for range 1 << 14 {
+			r.Add(take.Player, music.Event{At: time.Minute, Message: music.Control(0, 1, 0)})
+		}
+	}); allocations > 0 {
+		t.Errorf("a full take allocates %v times", allocations)
+	}
 }
