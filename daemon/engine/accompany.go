@@ -127,16 +127,20 @@ func (a *accompanist) take(e *Engine, chord music.Chord, step music.Step) {
 func (a *accompanist) choose(e *Engine, step music.Step, place music.Place, struck music.Keys) {
 	l, s := &e.listener, &e.settings
 	pass := &a.passes[e.clock.Position(step).Mod(lockedSteps)]
-	if s.Lock && e.clock.State().Locked && pass.roll == e.rolls+1 {
+	switch open := a.playing && a.chord.Quality == music.Fifth; {
+	case s.Lock && e.clock.State().Locked && pass.roll == e.rolls+1:
 		a.take(e, pass.chord, step)
-		return
+	case l.classes.Count() == 1 && l.chords == 0 && !s.Limits.InKey:
+		// One note does not tell the key. A third over it would be a guess, but its fifth is nearly always in the scale.
+		a.take(e, music.RootPosition(l.classes.From(0).Lowest().Class(), music.Fifth), step)
+	case !open || mayBeStrong(place):
+		a.source.Seed(s.Seed, e.rolls<<32+uint64(step))
+		a.take(e, backing.Choose(&backing.Moment{
+			Names: e.present().Names(), Place: place, Struck: struck, Held: l.ear.Sounding().Minus(struck),
+			Current: a.chord, Playing: a.playing && !open, Age: step - a.since, Key: s.Limits.KeyOr(l.quickKey.Key()), Scale: s.Limits.Scale(),
+			Surprise: float32(s.Adventure * s.Adventure * s.Adventure * 2), Random: a.random,
+		}), step)
 	}
-	a.source.Seed(s.Seed, e.rolls<<32+uint64(step))
-	a.take(e, backing.Choose(&backing.Moment{
-		Names: e.present().Names(), Place: place, Struck: struck, Held: l.ear.Sounding().Minus(struck),
-		Current: a.chord, Playing: a.playing, Age: step - a.since, Key: s.Limits.KeyOr(l.quickKey.Key()), Scale: s.Limits.Scale(),
-		Surprise: float32(s.Adventure * s.Adventure * s.Adventure * 2), Random: a.random,
-	}), step)
 	pass.chord, pass.roll = a.chord, e.rolls+1
 }
 

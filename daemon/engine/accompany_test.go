@@ -24,6 +24,23 @@ func TestAMelodyIsAccompaniedOnTheBeatUntilTwoSilentBars(t *testing.T) {
 	}
 }
 
+func TestAFirstNoteGetsNoThirdUnlessTheKeyIsGiven(t *testing.T) {
+	for key, want := range map[string]int{"free": 2, "C major": 3} {
+		for _, first := range []music.Pitch{72, 74, 76, 79, 81} {
+			r := newRig(t, "mode=accompany", "key="+key)
+			r.start()
+			r.hold(beat, first)
+			if got := r.sounding(1).With(first).Classes(); got&^(music.Key{}).Scale() != 0 || got.Count() < want {
+				t.Errorf("with key %s, %v got %v", key, first, r.sounding(1))
+			}
+			r.hold(beat, 77)
+			if r.hold(beat, 76); r.sounding(1).Classes().Count() < 3 {
+				t.Errorf("with key %s, the half bar after %v has only %v", key, first, r.sounding(1))
+			}
+		}
+	}
+}
+
 func TestParts(t *testing.T) {
 	for parts, wanted := range map[string]music.Keys{"bass": music.Span(28, 51), "chords": music.Span(52, 70)} {
 		r := newRig(t, "mode=accompany", "parts="+parts)

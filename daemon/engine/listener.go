@@ -24,6 +24,7 @@ type listener struct {
 	changes  ear.Changes
 	key      music.KeyFinder
 	quickKey music.KeyFinder // of the last bar or two
+	classes  music.Classes   // all that have been played
 	touch    compose.Touch
 	prompt   compose.Prompt
 	velocity [128]uint8
@@ -81,6 +82,7 @@ func (l *listener) press(e *Engine, event music.Event) {
 			l.onGrid = 0
 		}
 	}
+	l.classes = l.classes.With(event.Pitch().Class())
 	l.ear.Press(event.Pitch())
 	l.grouper.Press(event.At, event.Pitch())
 	if l.sequenced() || l.onGrid > 0 && e.settings.Mode == configs.Accompany && !e.accompanist.active {
