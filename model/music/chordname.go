@@ -36,8 +36,9 @@ func cutBass(name string) (body, bass string, found bool) {
 var (
 	wordMarks = strings.NewReplacer("MAJOR", "maj", "Major", "maj", "major", "maj", "MAJ", "maj", "Maj", "maj", "maj", "maj",
 		"MINOR", "m", "Minor", "m", "minor", "m", "MIN", "m", "Min", "m", "min", "m", "MI", "m", "mi", "m",
-		"omit", "no", "OMIT", "no", "DIM", "dim", "DIm", "dim", "DOM", "dom", "MADD", "madd", "M7B5", "m7b5", "madd", "madd", "Ma", "maj", "ma", "maj", "M", "maj")
-	symbolMarks = strings.NewReplacer("Δ7", "maj7", "Δ9", "maj9", "Δ", "maj7", "∆7", "maj7", "∆", "maj7", "△7", "maj7", "△", "maj7", "^7", "maj7", "^9", "maj9", "^", "maj7",
+		"∆", "Δ", "△", "Δ", "^", "Δ", "omit", "no", "OMIT", "no",
+		"DIM", "dim", "DIm", "dim", "DOM", "dom", "MADD", "madd", "M7B5", "m7b5", "madd", "madd", "Ma", "maj", "ma", "maj", "M", "maj")
+	symbolMarks = strings.NewReplacer("Δ7", "maj7", "Δ9", "maj9", "Δ1", "maj1", "Δ", "maj7", "7maj", "maj7",
 		"-", "m", "−", "m", "°", "dim", "º", "dim", "+", "aug", "♭", "b", "♯", "#", "Ø", "ø", "(", "", ")", "", " ", "", ",", "")
 )
 
@@ -58,7 +59,7 @@ func parseQuality(suffix string) (Quality, bool) {
 	return q, ok && q != SingleNote
 }
 
-const changePattern = `(add|no|b|m|#|aug|maj)(13|11|[2-79])|sus[24]?|alt|aug|13|11|9`
+const changePattern = `(add|no|b|m|#|aug)(13|11|[2-79])|maj7|sus[24]?|alt|aug|13|11|9`
 
 var (
 	// chartSuffix is a triad, the height of the stack on it, and changes to that.
@@ -96,10 +97,12 @@ func writtenTones(suffix string) (Classes, bool) {
 			return 0, false
 		case how == "b" || how == "m":
 			swap(its, natural.Up(-1))
-		case how == "#" || how == "aug" || word == "maj7":
+		case how == "#" || how == "aug":
 			swap(its, natural.Up(1))
 		case how != "":
 			swap(0, natural)
+		case word == "maj7":
+			swap(ClassesOf(10), 11)
 		case word == "sus2":
 			swap(thirds, 2)
 		case strings.HasPrefix(word, "sus"):

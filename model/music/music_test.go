@@ -11,7 +11,7 @@ func TestChordsAsPeopleTypeThem(t *testing.T) {
 	for want, spellings := range map[string][]string{
 		"Bb":      {"Bb", "B♭", "bb", "BB", " Bb ", "A#", "Bbmaj", "Bb major"},
 		"Am7":     {"Am7", "am7", "A-7", "Amin7", "AMIN7", "Ami7", "A minor 7"},
-		"Cmaj7":   {"Cmaj7", "CM7", "CΔ7", "CΔ", "CMAJ7", "Cma7", "C^7"},
+		"Cmaj7":   {"Cmaj7", "CM7", "CΔ7", "CΔ", "CMAJ7", "Cma7", "C^7", "C∆7", "C△", "C7M"},
 		"Bm7b5":   {"Bm7b5", "Bø", "Bø7", "Bm7(b5)", "Bm7♭5", "B-7b5"},
 		"F#m7/A":  {"F#m7/A", "F♯m7/a", "f#m7 / A", "Gbm7/A"},
 		"G#dim7":  {"G#dim7", "G#°7", "G#o7", "G#DIM7"},
@@ -34,7 +34,8 @@ func TestChordsAsPeopleTypeThem(t *testing.T) {
 		"Cm7":      {"Cm7b9", "Cm7(11)", "Cm7add11"},
 		"Cm7b5":    {"Cm9b5", "Cm11b5", "Cø9", "Ch7"},
 		"Cdim7":    {"Cdim9"},
-		"Cmaj9":    {"C^9", "Cmaj11", "Cmaj7(9)"},
+		"Cmaj9":    {"C^9", "Cmaj11", "Cmaj7(9)", "C7M(9)", "C△9"},
+		"Cmaj13":   {"CΔ13", "C∆13", "C^13"},
 		"Cmaj7#11": {"Cmaj9#11", "Cmaj7b5", "CΔ(#11)"},
 		"Fm":       {"Fmadd11", "Fmb6"},
 		"FmMaj7":   {"Fm(maj9)", "F-^7", "Fm9(maj7)"},
