@@ -19,7 +19,12 @@ func Encode(address string, args ...any) []byte {
 
 // stencils holds packets that go-osc has encoded, to be sent again with other
 // numbers. Encoding makes garbage, and notes and faders come by the thousand.
-type stencils map[string][]byte // by address, types and texts
+type stencils map[string]stencil // by address, types and texts
+
+type stencil struct {
+	packet []byte
+	parsed message // which points into the packet
+}
 
 // mostStencils is far more than the addresses need, though not than the texts that they can carry.
 const mostStencils = 1024
@@ -37,24 +42,24 @@ func (all stencils) encode(address string, args ...any) []byte {
 			key = append(append(append(key, 's'), arg.(string)...), 0)
 		}
 	}
-	packet := all[string(key)]
-	if packet == nil {
+	s, kept := all[string(key)]
+	if !kept {
 		if len(all) == mostStencils {
 			clear(all)
 		}
-		packet = blank(address, args)
-		all[string(key)] = packet
+		s.packet = blank(address, args)
+		s.parsed, _ = parse(s.packet)
+		all[string(key)] = s
 	}
-	m, _ := parse(packet)
 	for _, arg := range args {
-		switch place := m.next().data; arg := arg.(type) {
+		switch place := s.parsed.next().data; arg := arg.(type) {
 		case int32:
 			binary.BigEndian.PutUint32(place, uint32(arg))
 		case float32:
 			binary.BigEndian.PutUint32(place, math.Float32bits(arg))
 		}
 	}
-	return packet
+	return s.packet
 }
 
 // blank encodes copies, so that the originals can stay on their caller's stack.
